@@ -1,0 +1,5 @@
+import type { Database } from '../database.ts';
+
+export async function createActivity(database: Database): Promise<void> {
+  await Promise.resolve(database);
+}
