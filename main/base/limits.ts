@@ -10,6 +10,7 @@ export const LIMITS = {
   scanDepth: 8,
   concurrentTasks: 16,
   queuedTasks: 10_000,
+  queuedBytes: 512 * MiB,
   taskTimeoutMs: 10 * 60_000,
   negotiationSummaryChars: 10_000,
 } as const;

@@ -1,0 +1,202 @@
+import { sql, type SelectQueryBuilder } from 'kysely';
+import type { ContextSummary, Page, Scope, TaskFilter, TaskStore } from '../tasks/store.ts';
+import { FINAL_STATES, type Task, type TaskEvent, type TaskState } from '../tasks/task.ts';
+import { blankTask, replay } from '../tasks/transition.ts';
+import type { Database } from './database.ts';
+import { inStatements, type TaskDatabase, type TaskRow, type TaskTables } from './task-tables.ts';
+import { TaskWriter } from './task-writer.ts';
+
+export type TaskQuery = SelectQueryBuilder<TaskTables, 'tasks', object>;
+
+export class SqlTaskStore implements TaskStore {
+  readonly database: TaskDatabase;
+  readonly writer: TaskWriter;
+  #lastKey: number;
+
+  static async open(database: Database): Promise<SqlTaskStore> {
+    const tables = database.$extendTables<TaskTables>();
+    const last = await tables
+      .selectFrom('tasks')
+      .select('key')
+      .orderBy('key', 'desc')
+      .limit(1)
+      .executeTakeFirst();
+    return new SqlTaskStore(tables, last?.key ?? 0);
+  }
+
+  private constructor(database: TaskDatabase, lastKey: number) {
+    this.database = database;
+    this.writer = new TaskWriter(database);
+    // Starting from the clock keeps a deleted task's key from being given out again after a restart.
+    this.#lastKey = Math.max(lastKey, Date.now() * 1000);
+  }
+
+  nextKey(): number {
+    return ++this.#lastKey;
+  }
+
+  append(task: Task, event: TaskEvent): Promise<void> {
+    return this.writer.append(task, event);
+  }
+
+  async find(scope: Scope, id: string): Promise<Task | undefined> {
+    return (await this.load(this.#scoped(scope).where('id', '=', id)))[0];
+  }
+
+  async findByMessage(scope: Scope, messageId: string): Promise<Task | undefined> {
+    const keys = this.database
+      .selectFrom('task_messages')
+      .select('task_key')
+      .where('message_id', '=', messageId);
+    return (await this.load(this.#scoped(scope).where('key', 'in', keys)))[0];
+  }
+
+  /** For the owner, who sees every caller's tasks. */
+  async findByKey(key: number): Promise<Task | undefined> {
+    return (await this.load(this.database.selectFrom('tasks').where('key', '=', key)))[0];
+  }
+
+  async eventsAfter(key: number, sequence: number, limit: number): Promise<TaskEvent[]> {
+    const rows = await this.database
+      .selectFrom('task_events')
+      .select('event')
+      .where('task_key', '=', key)
+      .where('sequence', '>', sequence)
+      .orderBy('sequence')
+      .limit(limit)
+      .execute();
+    return rows.map(parseEvent);
+  }
+
+  async unsettled(agentId: string): Promise<Task[]> {
+    const keys = inStates(this.database.selectFrom('tasks'), ['submitted', 'working']).select('key');
+    return this.load(
+      this.database
+        .selectFrom('tasks')
+        .where('agent_id', '=', agentId)
+        .where('key', 'in', keys)
+        .orderBy('key'),
+    );
+  }
+
+  list(scope: Scope, filter: TaskFilter, { offset = 0, limit }: Page): Promise<Task[]> {
+    const query = this.#scoped(scope, filter).orderBy('updated_at', 'desc').orderBy('key', 'desc');
+    return this.load(query.limit(limit).offset(offset));
+  }
+
+  async count(scope: Scope, filter: TaskFilter): Promise<number> {
+    const query = this.#scoped(scope, filter).select(({ fn }) => fn.countAll<number>().as('count'));
+    return (await query.executeTakeFirstOrThrow()).count;
+  }
+
+  async contexts(scope: Scope, limit: number): Promise<ContextSummary[]> {
+    const latest = this.#scoped(scope)
+      .select('context_id')
+      .groupBy('context_id')
+      .orderBy(({ fn }) => fn.min('key'), 'desc')
+      .limit(limit);
+    const rows = await this.#scoped(scope)
+      .select(['context_id', 'id'])
+      .where('context_id', 'in', latest)
+      .orderBy('key')
+      .execute();
+    return [...Map.groupBy(rows, (row) => row.context_id)]
+      .map(([contextId, tasks]) => ({ contextId, taskIds: tasks.map((task) => task.id) }))
+      .reverse();
+  }
+
+  deleteFinished(scope: Scope, contextId: string): Promise<number> {
+    return this.delete(this.#scoped(scope, { contextId }));
+  }
+
+  /** Deletes the finished ones among the tasks of `query`, and returns their number. */
+  async delete(query: TaskQuery): Promise<number> {
+    const rows = await query.select('key').where('state', 'in', FINAL_STATES).execute();
+    for (const keys of inStatements(rows.map((row) => row.key))) {
+      await this.database.transaction().execute(async (transaction) => {
+        const submitted = await transaction
+          .selectFrom('task_events')
+          .select('event')
+          .where('task_key', 'in', keys)
+          .where('type', '=', 'submitted')
+          .execute();
+        const messageIds = submitted
+          .map(parseEvent)
+          .flatMap((event) => ('message' in event ? event.message.messageId : []));
+        await transaction
+          .deleteFrom('task_messages')
+          .where('message_id', 'in', messageIds)
+          .where('task_key', 'in', keys)
+          .execute();
+        await transaction.deleteFrom('task_events').where('task_key', 'in', keys).execute();
+        await transaction.deleteFrom('task_search').where('rowid', 'in', keys).execute();
+        await transaction.deleteFrom('tasks').where('key', 'in', keys).execute();
+      });
+    }
+    return rows.length;
+  }
+
+  /** Folds the events of each task that `query` finds. Progress changes no task, so it is not read. */
+  async load(query: TaskQuery): Promise<Task[]> {
+    const tasks: Task[] = [];
+    for (const rows of inStatements(await query.selectAll('tasks').execute())) {
+      const events = await this.database
+        .selectFrom('task_events')
+        .select(['task_key', 'sequence', 'event'])
+        .where(
+          'task_key',
+          'in',
+          rows.map((row) => row.key),
+        )
+        .where('type', '!=', 'updated')
+        .orderBy('task_key')
+        .orderBy('sequence')
+        .execute();
+      const byTask = Map.groupBy(events, (event) => event.task_key);
+      for (const row of rows) {
+        // A commit between the two reads may have added events that the row does not count yet.
+        const own = byTask.get(row.key)?.filter((event) => event.sequence <= row.sequence);
+        if (own) tasks.push(taskOf(row, own.map(parseEvent)));
+      }
+    }
+    return tasks;
+  }
+
+  #scoped({ agentId, callerId }: Scope, { contextId, states, updatedSince }: TaskFilter = {}): TaskQuery {
+    let query: TaskQuery = this.database
+      .selectFrom('tasks')
+      .where('agent_id', '=', agentId)
+      .where('caller_id', '=', callerId);
+    if (contextId !== undefined) {
+      const inContext = this.database.selectFrom('tasks').select('key').where('context_id', '=', contextId);
+      query = query.where('key', 'in', inContext);
+    }
+    if (states) query = inStates(query, states);
+    return updatedSince === undefined ? query : query.where('updated_at', '>=', updatedSince);
+  }
+}
+
+export function inStates(query: TaskQuery, states: TaskState[]): TaskQuery {
+  const matching = query.where('state', 'in', states);
+  // The planner uses the partial index on state only when it sees that index's own condition.
+  return states.includes('completed') ? matching : matching.where('state', '!=', sql.lit('completed'));
+}
+
+function parseEvent(row: { event: string }): TaskEvent {
+  return JSON.parse(row.event) as TaskEvent;
+}
+
+function taskOf(row: TaskRow, events: TaskEvent[]): Task {
+  const identity = {
+    key: row.key,
+    agentId: row.agent_id,
+    callerId: row.caller_id,
+    id: row.id,
+    contextId: row.context_id,
+  };
+  return {
+    ...replay(blankTask(identity, row.created_at), events),
+    sequence: row.sequence,
+    updatedAt: row.updated_at,
+  };
+}

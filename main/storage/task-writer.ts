@@ -1,0 +1,129 @@
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { SkepError, messageOf } from '../base/errors.ts';
+import type { Task, TaskEvent } from '../tasks/task.ts';
+import { inStatements, type TaskDatabase, type TaskRow } from './task-tables.ts';
+
+const PREVIEW_CHARS = 160;
+const RETRY_MS = 500;
+
+interface Entry extends PromiseWithResolvers<void> {
+  task: Task;
+  event: TaskEvent;
+  json: string;
+}
+
+/** Commits all the events of one turn of the event loop together, so many tasks share one disk sync. */
+export class TaskWriter {
+  /** Why commits are failing, while they are. */
+  fault?: SkepError;
+  readonly #database: TaskDatabase;
+  #pending: Entry[] = [];
+  #draining?: Promise<void>;
+  #givingUp = false;
+
+  constructor(database: TaskDatabase) {
+    this.#database = database;
+  }
+
+  append(task: Task, event: TaskEvent): Promise<void> {
+    const entry = { task, event, json: JSON.stringify(event), ...Promise.withResolvers<void>() };
+    this.#pending.push(entry);
+    this.#draining ??= this.#drain();
+    return entry.promise;
+  }
+
+  /** From now on a failed commit is not tried again, so that shutting down cannot hang on it. */
+  stopRetrying(): void {
+    this.#givingUp = true;
+  }
+
+  async idle(): Promise<void> {
+    await this.#draining;
+  }
+
+  async #drain(): Promise<void> {
+    while (this.#pending.length > 0) {
+      await nextTurn();
+      const batch = this.#pending;
+      this.#pending = [];
+      try {
+        await this.#commit(batch);
+        this.fault = undefined;
+        for (const entry of batch) entry.resolve();
+      } catch (error) {
+        this.#setBack(batch, error);
+        if (this.#pending.length > 0) await sleep(RETRY_MS);
+      }
+    }
+    this.#draining = undefined;
+  }
+
+  /** New tasks are refused. Acknowledged ones keep their events, results above all, until the disk recovers. */
+  #setBack(batch: Entry[], cause: unknown): void {
+    const reason = `Tasks cannot be saved: ${messageOf(cause)}. Check the data folder's free space and permissions.`;
+    this.fault = new SkepError('storage-failed', reason, { cause });
+    const entries = [...batch, ...this.#pending];
+    const unborn = new Set(entries.filter(({ event }) => event.sequence === 1).map(({ task }) => task.key));
+    this.#pending = [];
+    for (const entry of entries) {
+      if (this.#givingUp || unborn.has(entry.task.key)) entry.reject(this.fault);
+      else this.#pending.push(entry);
+    }
+  }
+
+  #commit(batch: Entry[]): Promise<void> {
+    const tasks = [...new Map(batch.map(({ task }) => [task.key, task])).values()];
+    const events = batch.map(({ task, event: { sequence, type }, json }) => ({
+      task_key: task.key,
+      sequence,
+      type,
+      event: json,
+    }));
+    const messages = batch.flatMap(({ task, event }) =>
+      event.type === 'submitted' ? [{ message_id: event.message.messageId, task_key: task.key }] : [],
+    );
+    return this.#database.transaction().execute(async (transaction) => {
+      for (const rows of inStatements(tasks.map(rowOf))) {
+        await transaction
+          .insertInto('tasks')
+          .values(rows)
+          .onConflict((conflict) =>
+            conflict.column('key').doUpdateSet(({ ref }) => ({
+              state: ref('excluded.state'),
+              sequence: ref('excluded.sequence'),
+              searchable: ref('excluded.searchable'),
+              updated_at: ref('excluded.updated_at'),
+            })),
+          )
+          .execute();
+      }
+      for (const rows of inStatements(events))
+        await transaction.insertInto('task_events').values(rows).execute();
+      for (const rows of inStatements(messages))
+        await transaction.insertInto('task_messages').values(rows).execute();
+    });
+  }
+}
+
+function rowOf(task: Task): TaskRow {
+  return {
+    key: task.key,
+    agent_id: task.agentId,
+    caller_id: task.callerId,
+    id: task.id,
+    context_id: task.contextId,
+    state: task.state,
+    sequence: task.sequence,
+    preview: previewOf(task),
+    searchable: 0,
+    created_at: task.createdAt,
+    updated_at: task.updatedAt,
+  };
+}
+
+function previewOf({ history }: Task): string {
+  const parts = history[0]?.parts ?? [];
+  const text = parts.find((part) => part.kind === 'text')?.text;
+  const fileName = parts.find((part) => part.kind === 'file')?.file.name;
+  return (text || fileName || '').slice(0, PREVIEW_CHARS).toWellFormed();
+}

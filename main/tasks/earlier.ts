@@ -1,0 +1,27 @@
+import type { TaskStore } from './store.ts';
+import type { Message, Task } from './task.ts';
+
+const CONTEXT_TASKS = 20;
+
+/** The exchanges of the tasks that `task` references, and of the latest ones before it in its context. */
+export async function earlierMessages(store: TaskStore, task: Task): Promise<Message[]> {
+  const referenceIds = new Set(task.history.flatMap((message) => message.referenceTaskIds ?? []));
+  const [inContext, ...referenced] = await Promise.all([
+    store.list(task, { contextId: task.contextId, states: ['completed'] }, { limit: CONTEXT_TASKS }),
+    ...[...referenceIds].map((id) => store.find(task, id)),
+  ]);
+  const byKey = new Map(
+    [...inContext, ...referenced].flatMap((other) => (other ? [[other.key, other]] : [])),
+  );
+  byKey.delete(task.key);
+  return [...byKey.values()].sort((a, b) => a.key - b.key).flatMap(exchangeOf);
+}
+
+function exchangeOf({ history, artifacts }: Task): Message[] {
+  const results = artifacts.map(({ artifactId, parts }): Message => ({
+    messageId: artifactId,
+    role: 'agent',
+    parts,
+  }));
+  return [...history, ...results];
+}

@@ -1,0 +1,45 @@
+import type { Task, TaskEvent, TaskState } from './task.ts';
+
+/** Every lookup names the caller, so one caller's query cannot return another's task. */
+export interface Scope {
+  agentId: string;
+  callerId: string;
+}
+
+export interface TaskFilter {
+  contextId?: string;
+  states?: TaskState[];
+  updatedSince?: number;
+}
+
+export interface Page {
+  offset?: number;
+  limit: number;
+}
+
+export interface ContextSummary {
+  contextId: string;
+  taskIds: string[];
+}
+
+/** What the engine needs of storage. Reads see committed events only. */
+export interface TaskStore {
+  nextKey(): number;
+  /**
+   * Commits `event` together with the state that it led to, in the order of the calls.
+   * When it rejects, every later event of that task is rejected too.
+   */
+  append(task: Task, event: TaskEvent): Promise<void>;
+  find(scope: Scope, id: string): Promise<Task | undefined>;
+  findByMessage(scope: Scope, messageId: string): Promise<Task | undefined>;
+  eventsAfter(key: number, sequence: number, limit: number): Promise<TaskEvent[]>;
+  /** Queued and working tasks, oldest first. */
+  unsettled(agentId: string): Promise<Task[]>;
+  /** Most recently changed first. */
+  list(scope: Scope, filter: TaskFilter, page: Page): Promise<Task[]>;
+  count(scope: Scope, filter: TaskFilter): Promise<number>;
+  /** Most recently started first. */
+  contexts(scope: Scope, limit: number): Promise<ContextSummary[]>;
+  /** Deletes the context's finished tasks and returns their number. */
+  deleteFinished(scope: Scope, contextId: string): Promise<number>;
+}
