@@ -1,0 +1,27 @@
+import { MantineProvider, mergeThemeOverrides } from '@mantine/core';
+import { ModalsProvider } from '@mantine/modals';
+import { Notifications } from '@mantine/notifications';
+import { type ReactNode, useMemo } from 'react';
+import { useTranslation } from 'react-i18next';
+import { Router } from 'wouter';
+import { useHashLocation } from 'wouter/use-hash-location';
+import { cssVariables, theme } from '../theme/theme.ts';
+
+export function Providers({ children }: { children: ReactNode }): ReactNode {
+  const { t } = useTranslation();
+  const translatedTheme = useMemo(
+    () =>
+      mergeThemeOverrides(theme, {
+        components: { CloseButton: { defaultProps: { 'aria-label': t('close') } } },
+      }),
+    [t],
+  );
+  return (
+    <MantineProvider theme={translatedTheme} cssVariablesResolver={cssVariables} defaultColorScheme="auto">
+      <Router hook={useHashLocation}>
+        <ModalsProvider>{children}</ModalsProvider>
+        <Notifications limit={4} autoClose={6000} />
+      </Router>
+    </MantineProvider>
+  );
+}

@@ -1,0 +1,18 @@
+import { DataList } from '@mantine/core';
+import type { ReactNode } from 'react';
+
+/** Labelled values. A pair with no value is left out. */
+export function Facts({ items }: { items: [label: string, value: ReactNode][] }): ReactNode {
+  return (
+    <DataList gap={8} labelWidth={130}>
+      {items
+        .filter(([, value]) => Boolean(value) || value === 0)
+        .map(([label, value]) => (
+          <DataList.Item key={label}>
+            <DataList.ItemLabel>{label}</DataList.ItemLabel>
+            <DataList.ItemValue miw={0}>{value}</DataList.ItemValue>
+          </DataList.Item>
+        ))}
+    </DataList>
+  );
+}

@@ -1,0 +1,13 @@
+export { confirmDanger } from './confirm.tsx';
+export { CodeBlock, Copyable, CopyIcon } from './copy.tsx';
+export { Empty } from './empty.tsx';
+export { ErrorNote, notify, notifyError } from './errors.tsx';
+export { Facts } from './facts.tsx';
+export { download, fileToBase64 } from './files.ts';
+export { formatBytes, formatDateTime, formatDuration, formatNumber } from './format.ts';
+export { IconButton } from './icon-button.tsx';
+export { Markdown } from './markdown.tsx';
+export { Page, PageBody, Section } from './page.tsx';
+export { RelativeTime } from './relative-time.tsx';
+export { StateBadge, type Tone } from './state-badge.tsx';
+export { useDraft } from './use-draft.ts';
