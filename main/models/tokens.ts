@@ -1,0 +1,18 @@
+import type { CompletionRequest } from './model.ts';
+
+const BYTES_PER_TOKEN = 3.5;
+const TOKENS_PER_MESSAGE = 4;
+
+/** Errs high for English prose. Counting bytes also suits Chinese, at about one token a character. */
+export function estimateTokens(text: string): number {
+  return Math.ceil(Buffer.byteLength(text) / BYTES_PER_TOKEN);
+}
+
+export function estimatePromptTokens({ messages, tools }: CompletionRequest): number {
+  const texts = messages.flatMap((message) => [
+    message.content,
+    ...(message.role === 'assistant' ? (message.toolCalls ?? []).map((call) => call.arguments) : []),
+  ]);
+  if (tools?.length) texts.push(JSON.stringify(tools));
+  return texts.reduce((sum, text) => sum + estimateTokens(text), messages.length * TOKENS_PER_MESSAGE);
+}
