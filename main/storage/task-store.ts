@@ -3,7 +3,8 @@ import type { ContextSummary, Page, Scope, TaskFilter, TaskStore } from '../task
 import { FINAL_STATES, type Task, type TaskEvent, type TaskState } from '../tasks/task.ts';
 import { blankTask, replay } from '../tasks/transition.ts';
 import type { Database } from './database.ts';
-import { inStatements, type TaskDatabase, type TaskRow, type TaskTables } from './task-tables.ts';
+import { inStatements } from './statements.ts';
+import type { TaskDatabase, TaskRow, TaskTables } from './task-tables.ts';
 import { TaskWriter } from './task-writer.ts';
 
 export type TaskQuery = SelectQueryBuilder<TaskTables, 'tasks', object>;

@@ -21,16 +21,8 @@ export type TaskTables = {
   tasks: TaskRow;
   task_events: { task_key: number; sequence: number; type: TaskEvent['type']; event: string };
   task_messages: { message_id: string; task_key: number };
-  task_search: { rowid: number; text: string };
+  task_search: { rowid: number | bigint; text: string };
 };
 
 export type TaskDatabase = Kysely<TaskTables>;
 
-const ROWS_PER_STATEMENT = 500;
-
-/** A statement takes a limited number of parameters. */
-export function* inStatements<Row>(rows: Row[]): Generator<Row[]> {
-  for (let start = 0; start < rows.length; start += ROWS_PER_STATEMENT) {
-    yield rows.slice(start, start + ROWS_PER_STATEMENT);
-  }
-}

@@ -1,7 +1,8 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { SkepError, messageOf } from '../base/errors.ts';
 import type { Task, TaskEvent } from '../tasks/task.ts';
-import { inStatements, type TaskDatabase, type TaskRow } from './task-tables.ts';
+import { inStatements } from './statements.ts';
+import type { TaskDatabase, TaskRow } from './task-tables.ts';
 
 const PREVIEW_CHARS = 160;
 const RETRY_MS = 500;
@@ -88,11 +89,11 @@ export class TaskWriter {
           .insertInto('tasks')
           .values(rows)
           .onConflict((conflict) =>
-            conflict.column('key').doUpdateSet(({ ref }) => ({
-              state: ref('excluded.state'),
-              sequence: ref('excluded.sequence'),
-              searchable: ref('excluded.searchable'),
-              updated_at: ref('excluded.updated_at'),
+            conflict.column('key').doUpdateSet((row) => ({
+              state: row.ref('excluded.state'),
+              sequence: row.ref('excluded.sequence'),
+              searchable: row.ref('excluded.searchable'),
+              updated_at: row.ref('excluded.updated_at'),
             })),
           )
           .execute();

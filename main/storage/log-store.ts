@@ -1,0 +1,58 @@
+import { sql, type Kysely } from 'kysely';
+import type { LogLevel } from '../base/log.ts';
+import type { Database } from './database.ts';
+import { inStatements } from './statements.ts';
+
+export interface LogLine {
+  id: number;
+  /** An agent's id, or `host`. */
+  source: string;
+  at: number;
+  level: LogLevel;
+  text: string;
+}
+
+export interface LogQuery {
+  source?: string;
+  levels?: LogLevel[];
+  search?: string;
+  after?: number;
+  before?: number;
+  limit: number;
+}
+
+type LogTables = { logs: LogLine };
+
+export class LogStore {
+  readonly #database: Kysely<LogTables>;
+
+  constructor(database: Database) {
+    this.#database = database.$extendTables<LogTables>();
+  }
+
+  append(lines: Omit<LogLine, 'id'>[]): Promise<void> {
+    return this.#database.transaction().execute(async (transaction) => {
+      for (const rows of inStatements(lines as LogLine[])) await transaction.insertInto('logs').values(rows).execute();
+    });
+  }
+
+  /** The newest `limit` lines that match (with `after`, the oldest), in the order they were written. */
+  async read({ source, levels, search, after, before, limit }: LogQuery): Promise<LogLine[]> {
+    let query = this.#database.selectFrom('logs').selectAll().limit(limit);
+    if (source !== undefined) query = query.where('source', '=', source);
+    if (levels) query = query.where('level', 'in', levels);
+    if (search) query = query.where(sql<boolean>`instr(lower(text), lower(${search})) > 0`);
+    if (before !== undefined) query = query.where('id', '<', before);
+    if (after !== undefined) return query.where('id', '>', after).orderBy('id').execute();
+    return (await query.orderBy('id', 'desc').execute()).reverse();
+  }
+
+  async keepNewest(source: string, count: number): Promise<void> {
+    const own = this.#database.selectFrom('logs').select('id').where('source', '=', source);
+    await this.#database
+      .deleteFrom('logs')
+      .where('source', '=', source)
+      .where('id', '<=', own.orderBy('id', 'desc').limit(1).offset(count))
+      .execute();
+  }
+}
