@@ -6,6 +6,7 @@ import { createAccess } from './004-access.ts';
 import { createPush } from './005-push.ts';
 import { createSkills } from './006-skills.ts';
 import { createModels } from './007-models.ts';
+import { createPayments } from './008-payments.ts';
 
 /** A migration's place in this list is its version. Released ones never change. */
 export const MIGRATIONS: readonly ((database: Database) => Promise<void>)[] = [
@@ -16,4 +17,5 @@ export const MIGRATIONS: readonly ((database: Database) => Promise<void>)[] = [
   createPush,
   createSkills,
   createModels,
+  createPayments,
 ];
