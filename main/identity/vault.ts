@@ -1,0 +1,202 @@
+import { randomBytes, randomUUID } from 'node:crypto';
+import { join } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
+import PQueue from 'p-queue';
+import { z } from 'zod';
+import { SkepError, messageOf } from '../base/errors.ts';
+import { type KeychainRequest, askKeychain } from './keychain.ts';
+import { SEALING_KEY_BYTES, newStretching, seal, stretch, unseal } from './sealing.ts';
+import { type Protection, type VaultFile, readVaultFile, writeVaultFile } from './vault-file.ts';
+
+/** How long opening waits for the keychain. A later answer still unlocks the vault. */
+const KEYCHAIN_PATIENCE_MS = 5_000;
+const PASSPHRASE_COST = 16;
+
+const secretsSchema = z.array(z.tuple([z.string(), z.string()]));
+
+export interface VaultStatus {
+  backend: Protection['backend'];
+  locked: boolean;
+  /** Nothing is stored yet and no keychain has answered, so `unlock` sets the passphrase. */
+  needsNewPassphrase: boolean;
+  /** What went wrong with the keychain, while the vault is locked. */
+  keychainProblem?: string;
+}
+
+interface Lock {
+  protection: Protection;
+  key: Buffer;
+}
+
+/** Named secrets in one encrypted file, whose key is in the OS keychain or comes from a passphrase. */
+export class Vault {
+  readonly #path: string;
+  readonly #writes = new PQueue({ concurrency: 1 });
+  readonly #unlocked = Promise.withResolvers<void>();
+  #keychainCall = new AbortController();
+  #keychainProblem: string | undefined;
+  #file: VaultFile | undefined;
+  #open: { lock: Lock; secrets: ReadonlyMap<string, string> } | undefined;
+
+  constructor(path: string, file: VaultFile | undefined) {
+    this.#path = path;
+    this.#file = file;
+  }
+
+  /** Resolves once secrets can be read, however long that takes. */
+  get unlocked(): Promise<void> {
+    return this.#unlocked.promise;
+  }
+
+  status(): VaultStatus {
+    return {
+      backend: this.#file?.protection.backend ?? 'passphrase',
+      locked: !this.#open,
+      needsNewPassphrase: !this.#file,
+      keychainProblem: this.#open ? undefined : this.#keychainProblem,
+    };
+  }
+
+  get(name: string): Promise<string | undefined> {
+    return this.#writes.add(() => this.#contents().secrets.get(name));
+  }
+
+  set(name: string, secret: string): Promise<void> {
+    return this.#change((secrets) => secrets.set(name, secret));
+  }
+
+  delete(name: string): Promise<void> {
+    return this.#change((secrets) => secrets.delete(name));
+  }
+
+  /** Opens the vault, or creates it, with a passphrase. Without one, asks the keychain. */
+  async unlock(passphrase?: string): Promise<void> {
+    if (this.#open) return;
+    const protection = this.#file?.protection;
+    const lock = protection ? await this.#findLock(protection, passphrase) : await this.#newLock(passphrase);
+    await this.#writes.add(async () => {
+      if (this.#open) return;
+      if (this.#file) this.#open = { lock, secrets: this.#unseal(this.#file, lock) };
+      else await this.#save(lock, new Map());
+    });
+    this.#keychainCall.abort();
+    this.#unlocked.resolve();
+  }
+
+  /** Moves the secrets under a new passphrase, or under the keychain if none is given. */
+  async protect(passphrase?: string): Promise<void> {
+    this.#contents();
+    const lock = await this.#newLock(passphrase);
+    await this.#writes.add(() => this.#save(lock, this.#contents().secrets));
+  }
+
+  async close(): Promise<void> {
+    this.#keychainCall.abort();
+    await this.#writes.onIdle();
+  }
+
+  #contents(): { lock: Lock; secrets: ReadonlyMap<string, string> } {
+    if (this.#open) return this.#open;
+    throw new SkepError('vault-locked', lockedMessage(this.status()));
+  }
+
+  #change(edit: (secrets: Map<string, string>) => void): Promise<void> {
+    return this.#writes.add(() => {
+      const { lock, secrets } = this.#contents();
+      const edited = new Map(secrets);
+      edit(edited);
+      return this.#save(lock, edited);
+    });
+  }
+
+  async #save(lock: Lock, secrets: ReadonlyMap<string, string>): Promise<void> {
+    const file: VaultFile = { version: 1, protection: lock.protection, sealed: seal(lock.key, [...secrets]) };
+    await writeVaultFile(this.#path, file);
+    this.#file = file;
+    this.#open = { lock, secrets };
+  }
+
+  #unseal(file: VaultFile, { key, protection }: Lock): Map<string, string> {
+    const entries = unseal(key, file.sealed, secretsSchema);
+    if (entries) return new Map(entries);
+    if (protection.backend === 'keychain') throw this.#keychainError(`its key does not open ${this.#path}`);
+    throw new SkepError(
+      'wrong-passphrase',
+      `That passphrase does not open ${this.#path}. Use the one that was chosen for this data folder.`,
+    );
+  }
+
+  async #findLock(protection: Protection, passphrase: string | undefined): Promise<Lock> {
+    if (protection.backend === 'passphrase') {
+      if (!passphrase) throw new SkepError('vault-locked', lockedMessage(this.status()));
+      return { protection, key: await stretch(passphrase, protection) };
+    }
+    if (passphrase) {
+      throw new SkepError(
+        'vault-backend',
+        `The OS keychain protects ${this.#path}, but a passphrase was given. Unset SKEP_PASSPHRASE; to switch, run "skep identity protect passphrase" on the running host.`,
+      );
+    }
+    return { protection, key: await this.#keychainKey({ account: protection.account }) };
+  }
+
+  async #newLock(passphrase: string | undefined): Promise<Lock> {
+    if (passphrase) {
+      const stretching = newStretching(PASSPHRASE_COST);
+      return {
+        protection: { backend: 'passphrase', ...stretching },
+        key: await stretch(passphrase, stretching),
+      };
+    }
+    // An entry is never rewritten or deleted, so backups and copies of the data folder keep working.
+    const account = `vault-${randomUUID()}`;
+    const key = await this.#keychainKey({
+      account,
+      secret: randomBytes(SEALING_KEY_BYTES).toString('base64'),
+    });
+    return { protection: { backend: 'keychain', account }, key };
+  }
+
+  async #keychainKey(request: KeychainRequest): Promise<Buffer> {
+    this.#keychainCall.abort();
+    const { signal } = (this.#keychainCall = new AbortController());
+    this.#keychainProblem = 'it has not answered yet';
+    const reply = await askKeychain(request, signal);
+    if (signal.aborted)
+      throw new SkepError('keychain-unusable', 'The keychain request was dropped. Try again.');
+    if ('error' in reply) throw this.#keychainError(reply.error);
+    if (reply.secret === null) throw this.#keychainError(`it has no entry "${request.account}" for Skep`);
+    return Buffer.from(reply.secret, 'base64');
+  }
+
+  #keychainError(problem: string): SkepError {
+    this.#keychainProblem = problem.replace(/\s+/g, ' ');
+    return new SkepError('keychain-unusable', keychainMessage(this.#keychainProblem));
+  }
+}
+
+function keychainMessage(problem = 'it has not been asked'): string {
+  return `The OS keychain cannot be used: ${problem}. Unlock or start it, then try again in the panel or with "skep identity unlock".`;
+}
+
+/** Why secrets cannot be read, and what to do. */
+export function lockedMessage({ backend, needsNewPassphrase, keychainProblem }: VaultStatus): string {
+  if (backend === 'keychain') return keychainMessage(keychainProblem);
+  return needsNewPassphrase
+    ? 'No OS keychain is available to protect keys. Choose a passphrase in the panel or with "skep identity unlock", or set SKEP_PASSPHRASE.'
+    : 'The keys are locked. Enter the passphrase in the panel or with "skep identity unlock", or set SKEP_PASSPHRASE.';
+}
+
+/** Throws for a passphrase that does not fit. With no passphrase and no keychain, the vault opens locked. */
+export async function openVault({ home, passphrase }: { home: string; passphrase?: string }): Promise<Vault> {
+  const path = join(home, 'vault.json');
+  const vault = new Vault(path, await readVaultFile(path));
+  if (passphrase) {
+    await vault.unlock(passphrase);
+  } else {
+    // The failure stays in `status()`, and every use of a secret reports it.
+    const attempt = vault.unlock().catch(messageOf);
+    await Promise.race([attempt, delay(KEYCHAIN_PATIENCE_MS, undefined, { ref: false })]);
+  }
+  return vault;
+}
