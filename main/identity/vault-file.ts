@@ -36,7 +36,9 @@ export async function readVaultFile(path: string): Promise<VaultFile | undefined
 }
 
 export async function writeVaultFile(path: string, file: VaultFile): Promise<void> {
-  await writeFileAtomic(path, `${JSON.stringify(file, null, 2)}\n`, { mode: 0o600 }).catch((error: unknown) => {
-    throw unusable(path, messageOf(error));
-  });
+  await writeFileAtomic(path, `${JSON.stringify(file, null, 2)}\n`, { mode: 0o600 }).catch(
+    (error: unknown) => {
+      throw unusable(path, messageOf(error));
+    },
+  );
 }
