@@ -1,15 +1,18 @@
-import { LineCounter, isMap, isScalar, parseDocument, visit, type Document, type YAMLError } from 'yaml';
+import {
+  LineCounter,
+  isCollection,
+  isMap,
+  isScalar,
+  parseDocument,
+  visit,
+  type Document,
+  type YAMLError,
+} from 'yaml';
 import { messageOf } from '../base/errors.ts';
 import { canonicalName } from './field-names.ts';
 import { definitionFormat } from './layout.ts';
 import { quoteProse } from './loose-yaml.ts';
-import type { SkillProblem } from './skill.ts';
-
-/** `skill.yaml` or `SKILL.md`, under the name that it has on disk. */
-export interface DefinitionFile {
-  name: string;
-  text: string;
-}
+import type { DefinitionFile, SkillProblem } from './skill.ts';
 
 export interface Field {
   file: string;
@@ -46,9 +49,14 @@ const REMEDIES: Partial<Record<YAMLError['code'], string>> = {
 
 type Report = (severity: SkillProblem['severity'], offset: number, message: string) => void;
 
-/** The library's own check for repeated keys takes quadratic time. */
-function reportRepeatedKeys(document: Document, report: Report): void {
+/** The library allows circular values, and its own check for repeated keys takes quadratic time. */
+function checkStructure(document: Document, report: Report): void {
   visit(document, {
+    Alias(_, { source, range }, ancestors) {
+      if (ancestors.some((node) => isCollection(node) && node.anchor === source)) {
+        report('error', range?.[0] ?? 0, `*${source} contains itself. Write the value out in full.`);
+      }
+    },
     Map(_, map) {
       const seen = new Set<unknown>();
       for (const { key } of map.items) {
@@ -103,7 +111,7 @@ function parseFields(file: string, source: string, firstLine: number): Omit<Defi
       const remedy = REMEDIES[code] ?? 'Check the indentation, and put text with punctuation in quotes.';
       report('error', pos[0], `The YAML cannot be read: ${cause}. ${remedy}`);
     } else if (isMap(contents)) {
-      reportRepeatedKeys(document, report);
+      checkStructure(document, report);
       const values = document.toJS() as Record<string, unknown>;
       const literals = literalValues(document);
       for (const { key: node, value } of contents.items) {

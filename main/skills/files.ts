@@ -15,7 +15,7 @@ export interface SkillFile {
 /** A file, or (without `bytes`) a link or device that is no part of the skill. */
 type FolderEntry = SkillFile | { path: string; bytes?: undefined };
 
-export const inMiB = (bytes: number): string => `${bytes / 2 ** 20} MiB`;
+const inMiB = (bytes: number): string => `${bytes / 2 ** 20} MiB`;
 
 /** Yields the shallowest entries first. Links are followed while they stay inside the folder. */
 export async function* walkSkill(folder: string): AsyncGenerator<FolderEntry> {
@@ -102,15 +102,17 @@ export async function resolveSkillFile(folder: string, path: string): Promise<st
   return found;
 }
 
+export function fileTooLarge(path: string): SkepError {
+  return new SkepError(
+    'file-too-large',
+    `${path} is larger than ${inMiB(LIMITS.definitionBytes)}. Split it into smaller files.`,
+  );
+}
+
 /** Reads a text file of the skill. The messages of its errors are fit to show a model. */
 export async function readSkillFile(folder: string, path: string): Promise<string> {
   const file = await resolveSkillFile(folder, path);
-  if ((await stat(file)).size > LIMITS.definitionBytes) {
-    throw new SkepError(
-      'file-too-large',
-      `${path} is larger than ${inMiB(LIMITS.definitionBytes)}. Split it into smaller files.`,
-    );
-  }
+  if ((await stat(file)).size > LIMITS.definitionBytes) throw fileTooLarge(path);
   const bytes = await readFile(file);
   const text = decodeText(bytes);
   const damage = text.search(isUtf8(bytes) ? /\0/ : /[\0\uFFFD]/);

@@ -32,8 +32,9 @@ async function withSkills<Result>(
       const links = opened.links
         .filter((link) => isInside(path, link))
         .map((link) => leftOut(relative(path, link)));
-      const shownPath = opened.inPlace ? path : join(opened.label, place === opened.label ? '' : place);
-      return { place, path: shownPath, skill, problems: [...problems, ...links] };
+      // An uploaded folder's places already begin with its name.
+      const prefix = place.split('/')[0] === opened.label ? '' : opened.label;
+      return { place, path: join(prefix, place), skill, problems: [...problems, ...links] };
     });
     return await use(found, opened);
   } finally {

@@ -22,6 +22,10 @@ export function isClutter(name: string): boolean {
   return CLUTTER.has(name);
 }
 
+export function isClutterPath(path: string): boolean {
+  return path.split(/[\\/]/).some(isClutter);
+}
+
 /** Hidden files such as `.env` hold secrets, so they reach neither a model nor an export. */
 export function isHidden(path: string): boolean {
   return path.split(/[\\/]/).some((name) => name.startsWith('.'));

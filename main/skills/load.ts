@@ -2,11 +2,10 @@ import { readdir } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { z } from 'zod';
 import { SkepError, codeOf, messageOf } from '../base/errors.ts';
-import type { DefinitionFile } from './definition.ts';
 import { readSkillFile } from './files.ts';
 import { DEFINITION_NAMES, definitionFormat } from './layout.ts';
 import { mergeSkill } from './merge.ts';
-import type { SkillProblem, SkillReport } from './skill.ts';
+import type { DefinitionFile, SkillProblem, SkillReport } from './skill.ts';
 
 const errorWithLine = z.object({ cause: z.object({ line: z.number() }) });
 

@@ -5,7 +5,7 @@ import { canonicalName, isFieldName } from './field-names.ts';
 const ENTRY = /^( *)(- +)?(?:([\w-]+):[ \t]+)?(\S.*)$/;
 const CLOSERS: Record<string, string> = { '[': ']', '{': '}', '"': '"', "'": "'" };
 const BLOCK_TEXT = /^[|>][+\-\d]*\s*(#.*)?$/;
-const TEXT_FIELDS = new Set(['name', 'description', 'author', 'license', 'compatibility']);
+const TEXT_FIELDS = new Set(['name', 'description', 'license', 'compatibility']);
 
 export interface QuotedYaml {
   /** Has the same number of lines as the original, so positions in one hold for the other. */
@@ -15,7 +15,7 @@ export interface QuotedYaml {
 }
 
 /** The index after the last line that is indented further than `column`. */
-export function endOfIndented(lines: string[], start: number, column: number): number {
+function endOfIndented(lines: string[], start: number, column: number): number {
   let end = start + 1;
   for (let index = end; index < lines.length; index += 1) {
     const indent = lines[index]?.search(/\S/) ?? -1;
@@ -36,24 +36,21 @@ function isProse(value: string, continuation: string[], topLevel: boolean): bool
   });
 }
 
-function isMisread(key: string | undefined, value: string, continuation: string[]): boolean {
-  if (
-    key !== undefined &&
-    TEXT_FIELDS.has(canonicalName(key)) &&
-    /^(\[[^"']*\]$|[&!]\S+ +[^\s|>#])/.test(value)
-  ) {
-    return key !== 'author';
-  }
-  if (!/^[^\p{L}\p{N}]|:(\s|$)/u.test(value) && !continuation.some((line) => line.includes(':')))
-    return false;
-  const alone = [`${key === undefined ? '-' : 'key:'} ${value}`, ...continuation].join('\n');
-  return /^\*\S*(\*| +[^\s#])/.test(value) || parseDocument(alone, { prettyErrors: false }).errors.length > 0;
+function isRefused(yaml: string): boolean {
+  return parseDocument(yaml, { prettyErrors: false, uniqueKeys: false }).errors.length > 0;
+}
+
+/** Text that parses, but as an alias, a list, or with its first word taken for an anchor or a tag. */
+function isMisread(key: string | undefined, value: string): boolean {
+  if (/^\*\S*(\*| +[^\s#])/.test(value)) return true;
+  return TEXT_FIELDS.has(canonicalName(key ?? '')) && /^(\[[^"']*\]$|(&|!(?!!))\S+ +[^\s|>#])/.test(value);
 }
 
 /** Quotes prose that YAML would refuse or misread, such as `description: Use when: ...` or `[beta] ...`. */
 export function quoteProse(yaml: string): QuotedYaml {
   const lines = yaml.split('\n');
   const quotedLines: number[] = [];
+  const isBroken = isRefused(yaml);
   for (let index = 0; index < lines.length; index += 1) {
     const [, indent = '', dash = '', key, value = ''] = ENTRY.exec(lines[index] ?? '') ?? [];
     const opensCollection = /^(#|[&!]\S*\s*$)/.test(value) || (key === undefined && /^[\w-]+:$/.test(value));
@@ -61,10 +58,11 @@ export function quoteProse(yaml: string): QuotedYaml {
 
     const end = endOfIndented(lines, index, indent.length + (key === undefined ? 0 : dash.length));
     const continuation = lines.slice(index + 1, end);
+    const alone = [`${key === undefined ? '-' : 'key:'} ${value}`, ...continuation].join('\n');
     if (
       !BLOCK_TEXT.test(value) &&
       isProse(value, continuation, !indent && !dash) &&
-      isMisread(key, value, continuation)
+      (isMisread(key, value) || (isBroken && isRefused(alone)))
     ) {
       const text = [value, ...continuation].map((line) => line.trim()).join(' ');
       lines.fill('', index, end);

@@ -1,17 +1,17 @@
-import { createHash } from 'node:crypto';
 import { basename } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { parseDefinition, type Definition, type DefinitionFile, type Field } from './definition.ts';
+import { parseDefinition, type Definition, type Field } from './definition.ts';
 import { canonicalName } from './field-names.ts';
 import { KINDS, type FieldKind } from './field-schemas.ts';
 import { abilitiesBeyondModel, composeInstructions, summarise } from './instructions.ts';
 import { definitionFormat, slug } from './layout.ts';
-import type { Skill, SkillProblem, SkillReport } from './skill.ts';
+import type { DefinitionFile, Skill, SkillProblem, SkillReport } from './skill.ts';
+import { digestOf } from './versions.ts';
 
 const PORTABLE_DESCRIPTION_CHARS = 1024;
 
 /** The fields of both files. The first file to set one wins. */
-class MergedFields {
+export class MergedFields {
   readonly problems: SkillProblem[];
   readonly #fields = new Map<string, Field>();
 
@@ -117,6 +117,10 @@ export function byPrecedence(files: DefinitionFile[]): DefinitionFile[] {
   return files.toSorted((a, b) => rank(a) - rank(b));
 }
 
+export function revisionOf(files: DefinitionFile[]): string {
+  return digestOf(...byPrecedence(files).map(({ text }) => text));
+}
+
 /** Makes a skill of a folder's definition files, without touching the disk. */
 export function mergeSkill(folder: string, definitionFiles: DefinitionFile[]): SkillReport {
   const files = byPrecedence(definitionFiles);
@@ -157,10 +161,8 @@ export function mergeSkill(folder: string, definitionFiles: DefinitionFile[]): S
     beyondModel: abilitiesBeyondModel(declared),
     fields: fields.asWritten(),
     definition: { format: definitionFormat(main.name) ?? 'markdown', text: main.text },
-    revision: createHash('sha256')
-      .update(JSON.stringify(files.map(({ text }) => text)))
-      .digest('hex')
-      .slice(0, 12),
+    sources: files,
+    revision: revisionOf(files),
   };
   return { path: folder, skill, problems: fields.problems };
 }

@@ -1,6 +1,12 @@
 export const RUNNER_NAMES = ['prompt', 'quiz', 'echo'] as const;
 export type RunnerName = (typeof RUNNER_NAMES)[number];
 
+/** `skill.yaml` or `SKILL.md`, under the name that it has on disk. */
+export interface DefinitionFile {
+  name: string;
+  text: string;
+}
+
 /** `skill.yaml` and `SKILL.md`, merged and with defaults filled in. */
 export interface Skill {
   /** Absolute path of the skill's root. */
@@ -34,6 +40,8 @@ export interface Skill {
   fields: Record<string, unknown>;
   /** The main definition file's text, which agents serve as documentation. */
   definition: { format: 'yaml' | 'markdown'; text: string };
+  /** The definition files that it was made of. */
+  sources: DefinitionFile[];
   /** A digest of the definition files. Each task records the revision that it ran. */
   revision: string;
 }

@@ -7,8 +7,8 @@ import { decodeText } from '../base/text.ts';
 import { parseDefinition } from './definition.ts';
 import { sizeGuard } from './files.ts';
 import { noSkill, statSource } from './find.ts';
-import { DEFINITION_NAMES, definitionFormat, isInside, slug } from './layout.ts';
-import { isClutterPath, readZip, type LooseFile } from './zip.ts';
+import { DEFINITION_NAMES, definitionFormat, isClutterPath, isInside, slug } from './layout.ts';
+import { readZip, type LooseFile } from './zip.ts';
 
 /** The path of a folder, a ZIP or a lone file; or the files of a drop in a browser, which has no paths. */
 export const skillSource = z.union([

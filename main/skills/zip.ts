@@ -2,15 +2,13 @@ import { readFile, stat } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { SkepError, messageOf } from '../base/errors.ts';
 import { sizeGuard, walkSkill } from './files.ts';
-import { isClutter, isHidden } from './layout.ts';
+import { isClutterPath, isHidden } from './layout.ts';
 
 export interface LooseFile {
   path: string;
   content: Uint8Array;
   executable?: boolean;
 }
-
-export const isClutterPath = (path: string): boolean => path.split(/[\\/]/).some(isClutter);
 
 /** An archive's files, and the links in it, which are never unpacked. */
 export async function readZip(

@@ -1,0 +1,76 @@
+import type { Kysely } from 'kysely';
+import type { Database } from './database.ts';
+
+export interface SkillDraft {
+  path: string;
+  text: string;
+  /** The digest of the file that the draft began from; null for a new file. */
+  base: string | null;
+}
+
+type Tables = {
+  skill_versions: { folder: string; path: string; revision: string; text: string; created_at: number };
+  skill_drafts: SkillDraft & { folder: string };
+};
+
+/** Earlier versions of a skill's files, and text that is not saved yet. */
+export class SkillStore {
+  readonly #tables: Kysely<Tables>;
+
+  constructor(database: Database) {
+    this.#tables = database.$extendTables<Tables>();
+  }
+
+  /** A revision that is already known keeps its date. */
+  async addVersion(folder: string, revision: string, files: { name: string; text: string }[]): Promise<void> {
+    const created_at = Date.now();
+    await this.#tables
+      .insertInto('skill_versions')
+      .values(files.map(({ name, text }) => ({ folder, path: name, revision, text, created_at })))
+      .onConflict((conflict) => conflict.doNothing())
+      .execute();
+  }
+
+  /** Newest first. */
+  async versions(folder: string, path: string): Promise<{ revision: string; createdAt: number }[]> {
+    const rows = await this.#tables
+      .selectFrom('skill_versions')
+      .select(['revision', 'created_at'])
+      .where((where) => where.and({ folder, path }))
+      .orderBy('created_at', 'desc')
+      .execute();
+    return rows.map(({ revision, created_at }) => ({ revision, createdAt: Number(created_at) }));
+  }
+
+  async versionText(folder: string, path: string, revision: string): Promise<string | undefined> {
+    const row = await this.#tables
+      .selectFrom('skill_versions')
+      .select('text')
+      .where((where) => where.and({ folder, path, revision }))
+      .executeTakeFirst();
+    return row?.text;
+  }
+
+  drafts(folder: string): Promise<SkillDraft[]> {
+    return this.#tables
+      .selectFrom('skill_drafts')
+      .select(['path', 'text', 'base'])
+      .where('folder', '=', folder)
+      .execute();
+  }
+
+  async keepDraft(folder: string, { path, text, base }: SkillDraft): Promise<void> {
+    await this.#tables
+      .insertInto('skill_drafts')
+      .values({ folder, path, text, base })
+      .onConflict((conflict) => conflict.columns(['folder', 'path']).doUpdateSet({ text, base }))
+      .execute();
+  }
+
+  async dropDraft(folder: string, path: string): Promise<void> {
+    await this.#tables
+      .deleteFrom('skill_drafts')
+      .where((where) => where.and({ folder, path }))
+      .execute();
+  }
+}
