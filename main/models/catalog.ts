@@ -63,6 +63,19 @@ export async function listModels(endpoint: Endpoint, timeoutMs = LIST_TIMEOUT_MS
   }));
 }
 
+/** A server without a list can still complete, and a dead one fails at the first call. */
+export async function describeModel(list: Promise<ModelInfo[]>, model: string): Promise<ModelInfo> {
+  const models = await list.catch(() => []);
+  const listed = models.find(({ id }) => id === model || id === `${model}:latest`);
+  return { embedding: false, ...listed, id: model };
+}
+
+export function firstChatModel(models: ModelInfo[]): ModelInfo {
+  const first = models.find(({ embedding }) => !embedding);
+  if (first) return first;
+  throw new ModelError('model-failed', 'The model server lists no chat model. Load one, or set SKEP_MODEL.');
+}
+
 /** Only a loaded model shows the context that Ollama really gives it. */
 async function runningInOllama(
   endpoint: Endpoint,

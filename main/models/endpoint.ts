@@ -22,6 +22,10 @@ export const apiKeySchema = z
   .trim()
   .regex(/^[\x20-\x7e]*$/, 'The key holds a line break or a character outside ASCII. Copy it again.');
 
+export function isLoopback({ url }: Endpoint): boolean {
+  return ['127.0.0.1', 'localhost', '[::1]'].includes(new URL(url).hostname);
+}
+
 /** Settings for LangChain that keep the `OPENAI_*` variables from reaching another provider. */
 export function clientOptions({ url, key }: Endpoint): {
   apiKey: string;

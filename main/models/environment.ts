@@ -1,15 +1,10 @@
 import type { z } from 'zod';
 import { SkepError } from '../base/errors.ts';
-import { type ModelInfo, listModels } from './catalog.ts';
+import { describeModel, firstChatModel, listModels } from './catalog.ts';
 import { createChatModel } from './chat-model.ts';
 import { type Endpoint, apiKeySchema, endpointUrlSchema } from './endpoint.ts';
 import type { Model } from './model.ts';
-
-export const OPENROUTER = {
-  url: 'https://openrouter.ai/api/v1',
-  model: 'openai/gpt-oss-120b',
-  temperature: 0.3,
-} as const;
+import { OPENROUTER } from './presets.ts';
 
 export interface EnvironmentEndpoint extends Endpoint {
   model?: string;
@@ -40,23 +35,13 @@ export function endpointFromEnvironment(env: NodeJS.ProcessEnv): EnvironmentEndp
   );
 }
 
-/** What the list says of `model`, or with none named, of the first model that can chat. */
-export async function describeModel(list: Promise<ModelInfo[]>, model?: string): Promise<ModelInfo> {
-  if (model) {
-    // A server without a list can still complete, and a dead one fails at the first call.
-    const models = await list.catch(() => []);
-    const listed = models.find(({ id }) => id === model || id === `${model}:latest`);
-    return { embedding: false, ...listed, id: model };
-  }
-  const first = (await list).find(({ embedding }) => !embedding);
-  if (first) return first;
-  throw new SkepError('model-setting', 'The model server lists no chat model. Load one, or set SKEP_MODEL.');
-}
-
 /** The model that the variables name. It needs neither a database nor a keychain. */
 export async function modelFromEnvironment(env: NodeJS.ProcessEnv): Promise<Model | undefined> {
   const endpoint = endpointFromEnvironment(env);
   if (!endpoint) return undefined;
-  const { id, contextTokens, price } = await describeModel(listModels(endpoint), endpoint.model);
+  const list = listModels(endpoint);
+  const { id, contextTokens, price } = endpoint.model
+    ? await describeModel(list, endpoint.model)
+    : firstChatModel(await list);
   return createChatModel({ ...endpoint, model: id, contextTokens, price });
 }

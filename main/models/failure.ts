@@ -4,6 +4,8 @@ import type { Endpoint } from './endpoint.ts';
 import type { ModelErrorCode } from './model.ts';
 
 const REASON_CHARS = 400;
+/** Masking a value such as `1` or `true` would only garble the reason. */
+const SHORTEST_SECRET = 6;
 const DROPPED_CONNECTION = ['ECONNRESET', 'EPIPE', 'UND_ERR_SOCKET'];
 const OVER_CONTEXT = /context[ _](length|size|window)/i;
 
@@ -34,7 +36,9 @@ export function explainFailure(error: unknown, endpoint: Endpoint): ModelError {
   const http = httpErrorSchema.safeParse(error).data;
   const root = rootCause(error);
   const upstream = upstreamSchema.safeParse(error).data?.error.metadata.raw;
-  const reason = oneLine([messageOf(root) || codeOf(root), upstream].filter(Boolean).join(': '), endpoint);
+  const reason = reasonOf([messageOf(root) || codeOf(root), upstream].filter(Boolean).join(': '), [
+    endpoint.key ?? '',
+  ]);
 
   if (OVER_CONTEXT.test(reason)) {
     const remedy = 'Send less text, or use a model with a larger context.';
@@ -58,12 +62,15 @@ export function explainFailure(error: unknown, endpoint: Endpoint): ModelError {
   return new ModelError('model-failed', `${host} failed: ${reason}. Try again, or choose another model.`);
 }
 
-function rootCause(error: unknown): unknown {
+export function rootCause(error: unknown): unknown {
   return error instanceof Error && error.cause ? rootCause(error.cause) : error;
 }
 
-function oneLine(reason: string, { key }: Endpoint): string {
-  return (key ? reason.replaceAll(key, '[key]') : reason)
+/** Another program's words as one short clause, without the secrets that it was given. */
+export function reasonOf(text: string, secrets: string[]): string {
+  return secrets
+    .filter((secret) => secret.length >= SHORTEST_SECRET)
+    .reduce((rest, secret) => rest.replaceAll(secret, '[key]'), text)
     .replace(/Troubleshooting URL: \S+/, '')
     .replace(/\s+/g, ' ')
     .slice(0, REASON_CHARS)

@@ -16,3 +16,9 @@ export function estimatePromptTokens({ messages, tools }: CompletionRequest): nu
   if (tools?.length) texts.push(JSON.stringify(tools));
   return texts.reduce((sum, text) => sum + estimateTokens(text), messages.length * TOKENS_PER_MESSAGE);
 }
+
+/** The longest start of `text` that takes at most `tokens`, ending on a whole character. */
+export function headOf(text: string, tokens: number): string {
+  const room = new Uint8Array(Math.max(0, Math.floor(tokens * BYTES_PER_TOKEN)));
+  return text.slice(0, new TextEncoder().encodeInto(text, room).read);
+}

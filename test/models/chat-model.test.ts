@@ -3,14 +3,14 @@ import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { type ChatModelOptions, createChatModel } from '../../main/models/chat-model.ts';
 import type { CompletionRequest } from '../../main/models/model.ts';
 import { ReasoningFilter } from '../../main/models/reasoning.ts';
-import { type Script, startModelServer } from '../support/model-server.ts';
+import type { Script } from '../support/model-server.ts';
 import { recordingContext } from './run-context.ts';
+import { modelServer } from './set-up.ts';
 
 const jsonSchema = { type: 'object', properties: { n: { type: 'number' } } };
 
 async function setUp(script: Script, options: Partial<ChatModelOptions> = {}) {
-  const server = await startModelServer(script);
-  onTestFinished(server.close);
+  const server = await modelServer(script);
   const model = createChatModel({ url: server.url, model: 'test-model', ...options });
   const context = recordingContext();
   const streamed: string[] = [];
