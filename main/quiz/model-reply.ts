@@ -1,0 +1,69 @@
+import { z } from 'zod';
+import type { JsonSchema } from '../models/model.ts';
+import type { Draft } from './quiz.ts';
+import { oneLine, sentencesOf } from './words.ts';
+
+const FLAT_OBJECT = /\{(?:[^{}"]|"(?:[^"\\]|\\.)*")*\}/g;
+const OPTION_LABEL = /^\(?[A-Da-d][).:] +/;
+
+// The quote comes first so that the model writes the question from it, not the other way round.
+const itemSchema = z.object({
+  quote: z.string(),
+  question: z.string(),
+  answer: z.string(),
+  wrong: z.array(z.string()).length(3),
+  why: z.string(),
+});
+
+const line = z
+  .union([z.string(), z.number()])
+  .transform((value) => oneLine(String(value)))
+  .pipe(z.string().min(1));
+const lenientItemSchema = z.object({
+  quote: z.string().nullish(),
+  question: line,
+  answer: line,
+  wrong: z.array(line).min(3),
+  why: line,
+});
+
+export const REPLY_FORMAT =
+  'Reply in JSON: {"questions":[{"quote":"a few words copied exactly from the text that prove the answer","question":"","answer":"","wrong":["","",""],"why":"one sentence"}]}';
+
+export function replySchema(count: number): JsonSchema {
+  const { $schema, ...schema } = z.toJSONSchema(z.object({ questions: z.array(itemSchema).length(count) }));
+  return schema;
+}
+
+/** The JSON of each question that a reply has finished so far, whatever it is wrapped in. */
+export function finishedItems(reply: string): string[] {
+  return reply.match(FLAT_OBJECT) ?? [];
+}
+
+/** The quote is still only the model's claim. */
+export function draftFrom(json: string): Draft | undefined {
+  const { data } = lenientItemSchema.safeParse(parsed(json));
+  if (!data) return undefined;
+  const options = [data.answer, ...data.wrong.slice(0, 3)];
+  // "C. elegans" only looks labelled, so labels go when all four have different ones.
+  const labels = new Set(options.map((option) => OPTION_LABEL.exec(option)?.[0] ?? ''));
+  const [answer = '', ...distractors] =
+    labels.size === 4 && !labels.has('')
+      ? options.map((option) => option.replace(OPTION_LABEL, ''))
+      : options;
+  return {
+    question: data.question.replace(/^(Q(uestion)? ?\d+[.:)]|\d+[.)]) +/, ''),
+    answer,
+    distractors,
+    explanation: sentencesOf(data.why)[0]?.trim() ?? '',
+    quote: data.quote ?? '',
+  };
+}
+
+function parsed(json: string): unknown {
+  try {
+    return JSON.parse(json);
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,145 @@
+import model from 'wink-eng-lite-web-model';
+import winkNLP from 'wink-nlp';
+import { nounSenses, usesAs } from './wordnet.ts';
+
+export interface Word {
+  text: string;
+  lemma: string;
+  /** A Universal Dependencies part of speech. */
+  tag: string;
+  start: number;
+  end: number;
+}
+
+/** A noun with its classifying modifiers, a name, or a number. */
+export interface Phrase {
+  type: 'noun' | 'name' | 'number';
+  words: Word[];
+  previous: Word[];
+  next?: Word;
+}
+
+const nlp = winkNLP(model, ['sbd', 'pos']);
+
+/** Adjectives that sort things into kinds (cellular, kinetic) rather than describe them (large). */
+const CLASSIFYING = /(al|ic|ar|ary|ory|ive|ous|an|ile|ent)$/;
+const DESCRIBING =
+  /^(several|various|numerous|different|similar|particular|specific|typical|additional|original|actual|usual|final|initial|previous|recent|present|current|special|individual|essential|basic|clear|regular|popular|serious|enormous|famous|obvious|necessary|entire|frequent|excellent|subsequent|massive|effective|extensive|substantial|crucial|critical|vital|dramatic|occasional|sufficient|prominent|dear|near|real|equal|general|local|normal)$/;
+const NAME_LINK = /^(of|de|da|van|von|bin|al|la|du|the)$/;
+
+export function splitSentences(paragraph: string): string[] {
+  // The tokenizer reads a citation after a full stop as the start of the next sentence.
+  return nlp
+    .readDoc(paragraph)
+    .sentences()
+    .out()
+    .flatMap((sentence) => sentence.split(/(?<=[.!?](?:\[\w{1,3}\]){1,5}) (?=\p{Lu})/u))
+    .map((sentence) => sentence.replace(/^(\[\w+\]\s*)+/, '').trim());
+}
+
+export function tagWords(sentence: string): Word[] {
+  const tokens = nlp.readDoc(sentence).tokens();
+  /* eslint-disable @typescript-eslint/unbound-method -- wink's accessors are plain functions */
+  const tags = tokens.out(nlp.its.pos);
+  const lemmas = tokens.out(nlp.its.lemma as typeof nlp.its.value);
+  /* eslint-enable @typescript-eslint/unbound-method */
+  let end = 0;
+  const words: Word[] = [];
+  tokens.out().forEach((text, index) => {
+    const start = sentence.indexOf(text, end);
+    const word = {
+      text,
+      lemma: (lemmas[index] ?? text).toLowerCase(),
+      tag: tags[index] ?? 'X',
+      start,
+      end: start + text.length,
+    };
+    const last = words.at(-1);
+    const isHyphenated =
+      start === end && (text === '-' || last?.text.endsWith('-')) && !text.startsWith('--');
+    if (last && isHyphenated) {
+      const tag = word.tag === 'NOUN' || word.tag === 'PROPN' ? word.tag : 'ADJ';
+      words[words.length - 1] = {
+        ...word,
+        tag,
+        text: last.text + text,
+        lemma: last.text.toLowerCase() + word.lemma,
+        start: last.start,
+      };
+    } else words.push(word);
+    end = word.end;
+  });
+  return words;
+}
+
+/** `isName` decides for a sentence's first word, whose capital says nothing. */
+export function phrasesOf(tagged: Word[], isName: (word: string) => boolean): Phrase[] {
+  const words = tagged.map((word, index) => ({ ...word, tag: checkedTag(word, tagged[index - 1], isName) }));
+  const phrases: Phrase[] = [];
+  for (let start = 0; start < words.length;) {
+    const [type, end] = phraseAt(words, start);
+    if (type) {
+      phrases.push({
+        type,
+        words: words.slice(start, end),
+        previous: words.slice(0, start),
+        next: words[end],
+      });
+    }
+    start = end;
+  }
+  return phrases;
+}
+
+/** The tagger takes most capitalised words for names, and many verbs for nouns. */
+function checkedTag(
+  { text, lemma, tag }: Word,
+  previous: Word | undefined,
+  isName: (word: string) => boolean,
+): string {
+  const opensSentence = !previous || /^["“:]$/.test(previous.text);
+  if (/^\p{Lu}/u.test(text) && /^(NOUN|PROPN|ADJ|VERB|X)$/.test(tag)) {
+    if (!opensSentence || isName(text)) return 'PROPN';
+    if (tag === 'PROPN')
+      return usesAs(lemma, 'adjective', 'satellite') > usesAs(lemma, 'noun') ? 'ADJ' : 'NOUN';
+  } else if (tag === 'PROPN') return 'NOUN';
+  const followsNoun = previous?.tag === 'NOUN' || previous?.tag === 'PROPN';
+  if (tag === 'NOUN' && followsNoun && usesAs(lemma, 'verb') > usesAs(lemma, 'noun')) {
+    return nounSenses(`${previous.lemma} ${lemma}`).length > 0 ? tag : 'VERB';
+  }
+  return tag;
+}
+
+function phraseAt(words: Word[], start: number): [Phrase['type'] | undefined, number] {
+  const tagAt = (index: number): string | undefined => words[index]?.tag;
+  let end = start;
+  if (tagAt(start) === 'NUM') return ['number', start + 1];
+  if (tagAt(start) === 'PROPN') {
+    while (tagAt(end) === 'PROPN' || linksName(words, end)) end++;
+    return ['name', end];
+  }
+  if (isModifier(words, start)) end++;
+  const firstNoun = end;
+  while (tagAt(end) === 'NOUN') {
+    const noun = words[end++];
+    // Only the last noun of a compound is plural.
+    if (noun && /[^siu]s$/.test(noun.text)) break;
+  }
+  return end > firstNoun ? ['noun', end] : [undefined, start + 1];
+}
+
+function linksName(words: Word[], index: number): boolean {
+  const [link, next, afterNext] = words.slice(index, index + 3);
+  if (/^[IVX]+$/.test(link?.text ?? '')) return true;
+  if (!NAME_LINK.test(link?.text ?? '')) return false;
+  if (link?.text === 'the' && words[index - 1]?.text !== 'of') return next?.text === 'Great';
+  return next?.tag === 'PROPN' || (link?.text === 'of' && next?.text === 'the' && afterNext?.tag === 'PROPN');
+}
+
+function isModifier(words: Word[], index: number): boolean {
+  const [word, noun] = words.slice(index, index + 2);
+  if (!word || noun?.tag !== 'NOUN' || !/^(ADJ|VERB)$/.test(word.tag)) return false;
+  const text = word.text.toLowerCase();
+  if (nounSenses(`${text} ${noun.lemma}`).length > 0) return true;
+  return word.tag === 'ADJ' && (text.includes('-') || CLASSIFYING.test(text)) && !DESCRIBING.test(text);
+}

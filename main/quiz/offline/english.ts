@@ -1,0 +1,149 @@
+import { GAP } from '../quiz.ts';
+import { type Phrase, phrasesOf, splitSentences, tagWords, type Word } from './english-phrases.ts';
+import { termReader } from './english-terms.ts';
+import {
+  clarityOf,
+  isInBrackets,
+  isProse,
+  type Language,
+  type Mention,
+  type Term,
+  withoutCitations,
+} from './language.ts';
+import { usesAs } from './wordnet.ts';
+
+const MIN_WORDS = 7;
+const IDEAL_MAX_WORDS = 30;
+const MAX_WORDS = 48;
+const CONTENT_TAG = /^(NOUN|PROPN|VERB|ADJ|NUM)$/;
+const CONNECTIVE =
+  /^((However|Therefore|Thus|Hence|Moreover|Furthermore|Also|Additionally|Finally|First|Second|Third|Next|Then|Meanwhile|Instead|Indeed|Similarly|Likewise|Consequently|Nevertheless|Nonetheless|Still|Again|Conversely|For (example|instance)|In (fact|addition|contrast|short|turn|other words)|By contrast|As a result|Of course|On the other hand),|But|And|Yet|So(?! (far|long|much|many))),? (?=\p{L})/u;
+
+const FAULTS: [RegExp, number][] = [
+  [/^[^\p{Lu}]|[^.]$|\b\p{Lu}\.$/u, 0],
+  [
+    /\b(Fig(ure|\.)|Table|Chapter|Section|Exercise|pp?\.|[Vv]ol\.) ?\d|\bet al\b|\b(Retrieved|Copyright|rights reserved|credit)\b|^\w+, \p{Lu}\./u,
+    0,
+  ],
+  [
+    /\b(this|next|previous|following|last) (chapter|section|book|figure|table|page|video|link|article|paper)\b/i,
+    0,
+  ],
+  [
+    /^([^,]{0,40}, )?(he|she|it|they|his|her|its|their|this|these|that|those|such|both|here|the (latter|former|other|same|rest)|another|others?)\b/i,
+    0.35,
+  ],
+  [/\b(this|these|above|below|latter|former|following)\b/i, 0.75],
+  [/\b(I|[Mm]y|me|[Yy]our?|[Ww]e|[Ll]et)\b/, 0.45],
+  [/\b(he|she|his|her|him)\b/, 0.85],
+  [/["“]|;|--|:/, 0.8],
+];
+const NAMING = /\b(called|known as|termed|named|referred to as|dubbed)( an?| the)? ["“]?$/;
+const DEFINING =
+  /^(,? (is|are|was|were) (an?|the|defined|any)\b| (refers?|means?|describes?|occurs? when)\b|, (an?|the) )/;
+const SUBJECT_START = /^((An?|The) )?$/;
+const EXAMPLES = /\b(such as|including|like|for example|for instance|e\.g\.),? [^.;]{0,40}$/;
+
+export const english: Language = {
+  read(paragraphs) {
+    const tagged = paragraphs.map((paragraph) =>
+      splitSentences(paragraph).map((quote) => {
+        const text = withoutCitations(quote).replace(CONNECTIVE, '');
+        return { quote, text, words: tagWords(text) };
+      }),
+    );
+    const allWords = tagged.flat().flatMap(({ words }) => words.slice(1));
+    const termOf = termReader(
+      new Set(allWords.filter(isContent).flatMap(({ text, lemma }) => [text, lemma])),
+    );
+    const isName = nameTest(new Set(allWords.map(({ text }) => text)));
+
+    return tagged.map((sentences) =>
+      sentences.map(({ quote, text, words }) => {
+        const capitalised = text.replace(/^[a-z](?![A-Z])/, (letter) =>
+          quote.startsWith(text) ? letter : letter.toUpperCase(),
+        );
+        return {
+          quote,
+          text: capitalised,
+          words: new Set(words.filter(isContent).map(({ lemma }) => lemma)),
+          mentions: phrasesOf(words, isName).flatMap((phrase) => {
+            const term = termOf(phrase);
+            return term ? [mentionOf(term, phrase, capitalised)] : [];
+          }),
+          clarity: isProse(text) && isStatement(words) ? clarityOf(capitalised, FAULTS) * brevity(words) : 0,
+        };
+      }),
+    );
+  },
+  alias:
+    /^(,? \(?(or|also (called|known as)|known as|called|abbreviated)( an?| the)? | \((an? |the )?|, (an?|the) | (is|are) (an? |the |called )?)$/,
+  listSeparator: /^(,|,? (and|or)|, as well as) (an? |the )?$/,
+  // "An _____" would rule out every option that starts with a consonant.
+  gapped: (before, after) => `${before.replace(/\b(a)n? $/i, '$1(n) ')}${GAP}${after}`,
+  explain: (sentence, section) => `${section ? `The section “${section}”` : 'The text'} says: “${sentence}”`,
+};
+
+function isContent({ tag }: Word): boolean {
+  return CONTENT_TAG.test(tag);
+}
+
+/** A sentence's first word is a name if the text capitalises it elsewhere too, or if no dictionary has it. */
+function nameTest(seenMidSentence: Set<string>): (word: string) => boolean {
+  return (word) => {
+    const lower = word.toLowerCase();
+    if (/^.+\p{Lu}/u.test(word)) return true;
+    if (seenMidSentence.has(lower)) return false;
+    const forms = [lower, lower.replace(/s$/, ''), lower.replace(/(es|ed|ing|a)$/, '')];
+    return (
+      seenMidSentence.has(word) ||
+      forms.every((form) => usesAs(form, 'noun', 'verb', 'adjective', 'satellite') === 0)
+    );
+  };
+}
+
+function isStatement(words: Word[]): boolean {
+  const [first, second] = words;
+  const isCommand =
+    first && usesAs(first.text.toLowerCase(), 'verb') > 0 && /^(DET|PRON|SCONJ)$/.test(second?.tag ?? '');
+  const lowerCase = words.filter(({ text }) => /^\p{Ll}/u.test(text));
+  const hasVerb = lowerCase.some(
+    ({ tag, lemma }) => tag === 'AUX' || tag === 'VERB' || usesAs(lemma, 'verb') > usesAs(lemma, 'noun'),
+  );
+  return hasVerb && !isCommand && lowerCase.length > words.length * 0.4;
+}
+
+function brevity(words: Word[]): number {
+  const { length } = words.filter(({ tag }) => tag !== 'PUNCT');
+  if (length < MIN_WORDS || length > MAX_WORDS) return 0;
+  return Math.min(1, IDEAL_MAX_WORDS / length, length / (MIN_WORDS + 4));
+}
+
+function mentionOf(term: Term, phrase: Phrase, sentence: string): Mention {
+  const start = phrase.words[0]?.start ?? 0;
+  const end = phrase.words.at(-1)?.end ?? 0;
+  const [before, after] = [sentence.slice(0, start), sentence.slice(end)];
+  const isModifier = phrase.type !== 'number' && /^(NOUN|PROPN|NUM)$/.test(phrase.next?.tag ?? '');
+  const isQualified =
+    phrase.type !== 'number' && /^(ADJ|NOUN|PROPN)$/.test(phrase.previous.at(-1)?.tag ?? '');
+  const isIdiom =
+    phrase.type === 'noun' && /\b(in|on|by|at) $/.test(before) && /^ (of|to|with)\b/.test(after);
+  return {
+    term,
+    start,
+    end,
+    frame: frameOf(term, phrase),
+    isDefined: NAMING.test(before) || (SUBJECT_START.test(before) && DEFINING.test(after)),
+    isIncidental: isInBrackets(before) || EXAMPLES.test(before) || isModifier || isQualified || isIdiom,
+  };
+}
+
+/** "A water" and "in Senate" give a distractor away, so the article is the frame. */
+function frameOf(term: Term, { type, previous }: Phrase): string {
+  const article = previous.findLast(({ tag }) => tag !== 'ADJ' && tag !== 'ADV');
+  if (type === 'number') return '';
+  if (type === 'name') return article?.lemma === 'the' ? 'the' : 'bare';
+  if (term.kind.startsWith('plural')) return '';
+  if (/^(an?|each|every|one|another)$/.test(article?.lemma ?? '')) return 'a';
+  return /^(the|its|their|his|her|our|this|that|['’]s)$/i.test(article?.text ?? '') ? '' : 'bare';
+}

@@ -1,0 +1,80 @@
+/** Something that a gap could hide. */
+export interface Term {
+  /** The same for the singular and the plural. */
+  key: string;
+  /** As it is shown among the options. */
+  text: string;
+  /** Only terms of one kind stand together as options. */
+  kind: string;
+  /** From 0 for an everyday word to 1 for a technical term or a name. */
+  rarity: number;
+  /** Facts of meaning and form. Terms that share rare traits pass for each other. */
+  traits: string[];
+  /** What the term means, and everything that it is a sort or a part of. */
+  sense?: { id: string; broader: string[] };
+}
+
+export interface Mention {
+  term: Term;
+  start: number;
+  end: number;
+  /** The grammar around it, such as its article. A distractor must have been seen in the same frame. */
+  frame: string;
+  /** The sentence says what the term means. */
+  isDefined: boolean;
+  /** It is one of several examples, or an aside, so the sentence does not single it out. */
+  isIncidental: boolean;
+}
+
+export interface Sentence {
+  /** As the source has it. */
+  quote: string;
+  /** Without citations and opening connectives. Mentions point into this. */
+  text: string;
+  /** Its content words. */
+  words: Set<string>;
+  mentions: Mention[];
+  /** How well it reads out of context, from 0 (not a statement at all) to 1. */
+  clarity: number;
+}
+
+/** What the offline writer needs to know of a language. */
+export interface Language {
+  /** The sentences of each paragraph. */
+  read(paragraphs: string[]): Sentence[][];
+  /** Matches the words between two names for one thing. */
+  alias: RegExp;
+  /** Matches the words between two items of a list. */
+  listSeparator: RegExp;
+  gapped(before: string, after: string): string;
+  explain(sentence: string, section: string | undefined): string;
+}
+
+const CITATION = /\s?(\[(\d+([,–-] ?\d+)*|[a-z]|[a-z]+ needed|note \d+|link|来源请求)\]|[(（]\s*[)）])/g;
+const NOT_PROSE =
+  /https?:|www\.|\w@\w|[\\{}<>|=_^[\]#*~©\t]|\$[^\d]|\.{3}|…|\w\/\w+\/|\w\(|(^|\s)--?[a-z]|ISBN|doi:/;
+const PAIRS = ['()', '（）', '“”', '《》', '「」'];
+
+export function withoutCitations(sentence: string): string {
+  // Removing a citation can leave empty brackets, hence twice.
+  return sentence.replace(CITATION, '').replace(CITATION, '').trim();
+}
+
+/** False for formulas, addresses, code, and fragments cut out of a quotation or a bracket. */
+export function isProse(text: string): boolean {
+  const count = (mark = ''): number => text.split(mark).length - 1;
+  return (
+    !NOT_PROSE.test(text) &&
+    count('"') % 2 === 0 &&
+    PAIRS.every(([open, close]) => count(open) === count(close))
+  );
+}
+
+export function isInBrackets(before: string): boolean {
+  return /[(（][^)）]*$/.test(before);
+}
+
+/** The product of the factors whose pattern the text matches. */
+export function clarityOf(text: string, faults: [RegExp, number][]): number {
+  return faults.reduce((clarity, [pattern, factor]) => (pattern.test(text) ? clarity * factor : clarity), 1);
+}
