@@ -1,0 +1,7 @@
+const MIN_LENGTH = 8;
+
+/** Why a newly chosen passphrase will not do, or nothing if it will. */
+export function passphraseFault(passphrase: string): string | undefined {
+  if ([...passphrase].length >= MIN_LENGTH) return undefined;
+  return `That passphrase is too short. Use at least ${MIN_LENGTH} characters.`;
+}
