@@ -1,0 +1,50 @@
+import { z } from 'zod';
+import { SkepError } from '../base/errors.ts';
+import { mustSign } from '../identity/caller.ts';
+import { SIGNATURE_WINDOW_SECONDS } from '../identity/signing.ts';
+import { setting, type Setting } from '../storage/settings-store.ts';
+import type { ServedAgent } from './served-agent.ts';
+
+/** A timestamp may be early or late by the window, so a signature can hold for twice as long. */
+const SIGNATURE_LIFE_MS = 2 * SIGNATURE_WINDOW_SECONDS * 1000;
+const expiriesSchema = z.record(z.string(), z.number()).default({});
+type Expiries = z.infer<typeof expiriesSchema>;
+
+/**
+ * A replayed message is harmless while its task exists. Clearing a context deletes the task,
+ * so the ids of its messages are kept for as long as their signatures could still hold.
+ */
+export class ClearedMessages {
+  readonly #agent: ServedAgent;
+  readonly #stored: Setting<Expiries>;
+  #expiries: Expiries = {};
+
+  constructor(agent: ServedAgent) {
+    this.#agent = agent;
+    this.#stored = setting(agent.database, `cleared-messages:${agent.id}`, expiriesSchema);
+  }
+
+  async load(): Promise<void> {
+    this.#expiries = await this.#stored.get();
+  }
+
+  async remember(callerId: string, contextId: string): Promise<void> {
+    if (!mustSign({ id: callerId })) return;
+    const now = Date.now();
+    const filter = { contextId, updatedSince: now - SIGNATURE_LIFE_MS };
+    const tasks = await this.#agent.engine.list(callerId, filter, { limit: Number.MAX_SAFE_INTEGER });
+    this.#expiries = Object.fromEntries(Object.entries(this.#expiries).filter(([, expiry]) => expiry > now));
+    for (const { messageId } of tasks.flatMap((task) => task.history)) {
+      this.#expiries[`${callerId} ${messageId}`] = now + SIGNATURE_LIFE_MS;
+    }
+    await this.#stored.set(this.#expiries);
+  }
+
+  refuseReplay(callerId: string, messageId: string): void {
+    if ((this.#expiries[`${callerId} ${messageId}`] ?? 0) < Date.now()) return;
+    throw new SkepError(
+      'replayed',
+      `Message ${messageId} has already run, in a context since cleared. Use a new messageId.`,
+    );
+  }
+}

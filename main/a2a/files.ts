@@ -1,0 +1,45 @@
+import { SkepError } from '../base/errors.ts';
+import type { Part } from '../tasks/task.ts';
+import { readAtMost } from './http.ts';
+import { guardedFetch } from './outbound.ts';
+import type { EdgeSettings } from './settings.ts';
+
+const FETCH_TIMEOUT_MS = 60_000;
+
+/** Replaces each file `uri` with its bytes. Together the files may be as large as one request. */
+export async function inlineFiles(parts: Part[], settings: EdgeSettings): Promise<Part[]> {
+  const inlined: Part[] = [];
+  let room = settings.maxRequestBytes;
+  let signal: AbortSignal | undefined;
+  for (const part of parts) {
+    if (part.kind !== 'file' || 'bytes' in part.file) {
+      inlined.push(part);
+      continue;
+    }
+    const url = new URL(part.file.uri);
+    if (!['http:', 'https:', 'data:'].includes(url.protocol)) {
+      throw new SkepError(
+        'invalid-params',
+        `Cannot fetch a ${url.protocol} file. Use https, or send its bytes.`,
+      );
+    }
+    signal ??= AbortSignal.timeout(FETCH_TIMEOUT_MS);
+    const response = await guardedFetch(url.href, { signal }, settings.allowPrivateAddresses);
+    if (!response.ok || !response.body) {
+      await response.body?.cancel();
+      throw new SkepError(
+        'unreachable',
+        `${url.origin}${url.pathname} answered HTTP ${response.status}. Check the file's address, or send its bytes.`,
+      );
+    }
+    const bytes = await readAtMost(response.body, room, 'The linked files');
+    room -= bytes.length;
+    const file = {
+      name: part.file.name ?? (url.protocol === 'data:' ? undefined : url.pathname.split('/').at(-1)),
+      mimeType: part.file.mimeType ?? response.headers.get('content-type')?.split(';')[0],
+      bytes: bytes.toString('base64'),
+    };
+    inlined.push({ ...part, file });
+  }
+  return inlined;
+}

@@ -1,0 +1,51 @@
+import { z } from 'zod';
+import type { TaskState } from '../tasks/task.ts';
+import type { Call } from './call.ts';
+import { historyLengthSchema, idSchema, toWireTask, type WireTask } from './wire.ts';
+
+const pageTokenSchema = z
+  .string()
+  .regex(/^\d{1,9}$/, 'Not a token that this agent gave')
+  .transform(Number);
+
+/** Protobuf writes an unset string as an empty one. */
+export function unlessEmpty<Value>(schema: z.ZodType<Value>): z.ZodType<Value | undefined> {
+  return z.preprocess((value) => (value === '' ? undefined : value), schema.optional()).optional();
+}
+
+export const listingSchema = z.object({
+  contextId: unlessEmpty(idSchema),
+  pageSize: z.int().min(1).max(100).default(50),
+  pageToken: unlessEmpty(pageTokenSchema),
+  historyLength: historyLengthSchema,
+  statusTimestampAfter: z.iso.datetime({ offset: true }).transform(Date.parse).optional(),
+  includeArtifacts: z.boolean().default(false),
+});
+
+export interface TaskPage {
+  tasks: WireTask[];
+  nextPageToken: string;
+  pageSize: number;
+  totalSize: number;
+}
+
+export async function listTasks(
+  { agent: { engine }, callerId }: Call,
+  query: z.infer<typeof listingSchema> & { status?: TaskState },
+): Promise<TaskPage> {
+  const { contextId, status, pageSize, historyLength, includeArtifacts } = query;
+  const filter = { contextId, states: status && [status], updatedSince: query.statusTimestampAfter };
+  const offset = query.pageToken ?? 0;
+  const found = await engine.list(callerId, filter, { offset, limit: pageSize + 1 });
+  const page = found.slice(0, pageSize);
+  const last = found.length > pageSize ? page.at(-1) : undefined;
+  return {
+    tasks: page.map((task) => ({
+      ...toWireTask(task, historyLength),
+      artifacts: includeArtifacts ? task.artifacts : undefined,
+    })),
+    nextPageToken: last ? String(offset + pageSize) : '',
+    pageSize,
+    totalSize: await engine.count(callerId, filter),
+  };
+}

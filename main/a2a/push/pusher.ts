@@ -1,0 +1,127 @@
+import PQueue from 'p-queue';
+import { SkepError } from '../../base/errors.ts';
+import { KeyedLock } from '../../base/keyed-lock.ts';
+import { WebhookStore, type StoredWebhook } from '../../storage/webhook-store.ts';
+import { isFinal, type Task } from '../../tasks/task.ts';
+import { refusePrivateUrl } from '../outbound.ts';
+import type { ServedAgent } from '../served-agent.ts';
+import type { Webhook } from '../wire.ts';
+import { Delivery, type DeliveryTools } from './delivery.ts';
+
+const WEBHOOKS_PER_TASK = 10;
+const POSTS_AT_ONCE = 32;
+
+export interface WebhookRequest {
+  config: Omit<Webhook, 'id'> & { id?: string };
+  dialect: '1.0' | '0.3' | 'bindu';
+}
+
+/** One agent's webhooks. Each method takes a task that its caller has already been shown to own. */
+export class Pusher {
+  readonly #tools: DeliveryTools;
+  /** By task key, then by webhook id. Only unfinished ones are here. */
+  readonly #deliveries = new Map<number, Map<string, Delivery>>();
+  readonly #lock = new KeyedLock();
+  readonly #stopListening: () => void;
+
+  constructor(agent: ServedAgent) {
+    const posts = new PQueue({ concurrency: POSTS_AT_ONCE });
+    this.#tools = {
+      agent,
+      store: new WebhookStore(agent.database, agent.id),
+      inTurn: (work) => posts.add(work),
+    };
+    this.#stopListening = agent.engine.events.add((task, event) => {
+      if (event.type !== 'updated') this.#deliveries.get(task.key)?.forEach((delivery) => delivery.wake());
+    });
+  }
+
+  /** Takes up what an earlier run left undelivered. */
+  async resume(): Promise<void> {
+    for (const webhook of await this.#tools.store.unfinished()) this.#deliver(webhook);
+  }
+
+  async stop(): Promise<void> {
+    this.#stopListening();
+    const all = [...this.#deliveries.values()].flatMap((ofTask) => [...ofTask.values()]);
+    await Promise.all(all.map((delivery) => delivery.stop()));
+  }
+
+  async check({ config }: WebhookRequest): Promise<void> {
+    if (!this.#tools.agent.settings.allowPrivateAddresses) await refusePrivateUrl(config.url);
+  }
+
+  /** The webhook hears of the events after `cursor`. One set on a finished task hears how it ended. */
+  async set(
+    task: Task,
+    request: WebhookRequest,
+    cursor = isFinal(task.state) ? 0 : task.sequence,
+  ): Promise<Webhook> {
+    await this.check(request);
+    const { store } = this.#tools;
+    const config = { ...request.config, id: request.config.id ?? task.id };
+    return this.#lock.run(String(task.key), async () => {
+      await this.#halt(task.key, config.id);
+      const others = await store.ofTask(task.key);
+      const replaced = others.find((other) => other.config.id === config.id);
+      if (!replaced && others.length >= WEBHOOKS_PER_TASK) {
+        throw new SkepError(
+          'invalid-params',
+          `A task can have ${WEBHOOKS_PER_TASK} webhooks. Delete one first.`,
+        );
+      }
+      const fresh = {
+        taskKey: task.key,
+        callerId: task.callerId,
+        taskId: task.id,
+        cursor,
+        sent: 0,
+        finished: false,
+      };
+      const webhook = { ...(replaced ?? fresh), dialect: request.dialect, config };
+      await store.put(webhook);
+      this.#deliver(webhook);
+      return config;
+    });
+  }
+
+  async list(task: Task): Promise<Webhook[]> {
+    return (await this.#tools.store.ofTask(task.key)).map((webhook) => webhook.config);
+  }
+
+  /** Without an id, the first. */
+  async get(task: Task, id?: string): Promise<Webhook> {
+    const found = (await this.list(task)).find((config) => id === undefined || config.id === id);
+    if (found) return found;
+    throw new SkepError(
+      'webhook-not-found',
+      `Task ${task.id} has no such push notification config. Set one first.`,
+    );
+  }
+
+  remove(task: Task, id: string): Promise<void> {
+    return this.#lock.run(String(task.key), async () => {
+      await this.#halt(task.key, id);
+      await this.#tools.store.remove(task.key, id);
+    });
+  }
+
+  #deliver(webhook: StoredWebhook<Webhook>): void {
+    const { taskKey, config } = webhook;
+    const delivery = new Delivery(this.#tools, webhook, () => this.#forget(taskKey, config.id));
+    const ofTask = this.#deliveries.get(taskKey) ?? new Map<string, Delivery>();
+    this.#deliveries.set(taskKey, ofTask.set(config.id, delivery));
+    delivery.wake();
+  }
+
+  async #halt(taskKey: number, id: string): Promise<void> {
+    await this.#deliveries.get(taskKey)?.get(id)?.stop();
+    this.#forget(taskKey, id);
+  }
+
+  #forget(taskKey: number, id: string): void {
+    const ofTask = this.#deliveries.get(taskKey);
+    ofTask?.delete(id);
+    if (ofTask?.size === 0) this.#deliveries.delete(taskKey);
+  }
+}
