@@ -67,6 +67,13 @@ export class SkillStore {
       .execute();
   }
 
+  /** Deletes a folder's versions and drafts. */
+  async forget(folder: string): Promise<void> {
+    for (const table of ['skill_versions', 'skill_drafts'] as const) {
+      await this.#tables.deleteFrom(table).where('folder', '=', folder).execute();
+    }
+  }
+
   async dropDraft(folder: string, path: string): Promise<void> {
     await this.#tables
       .deleteFrom('skill_drafts')
