@@ -20,8 +20,13 @@ const DAY_MS = 24 * 60 * 60_000;
 export type CallerView = Omit<CallerRecord, 'secretHash' | 'revokedAt'> & { tokens: LiveTokens };
 
 /** Shown once: only a hash is kept. */
-export type Credentials = { did: string; clientSecret: string } | BearerToken;
-interface BearerToken {
+export interface ClientSecret {
+  did: string;
+  clientSecret: string;
+}
+
+/** Shown once too. */
+export interface BearerToken {
   id: string;
   token: string;
   expiresAt: number;
@@ -49,7 +54,7 @@ export class Callers {
   }
 
   /** Admits a caller that signs its requests. */
-  add(caller: z.output<typeof signingCallerSchema>): Promise<{ did: string; clientSecret: string }> {
+  add(caller: z.output<typeof signingCallerSchema>): Promise<ClientSecret> {
     const did = caller.did ?? makeDid({ author: 'caller', name: caller.name, id: randomUUID() });
     return this.#turns.add(async () => this.#giveSecret(await this.#newRecord(did, caller)));
   }
@@ -78,8 +83,8 @@ export class Callers {
   }
 
   /** Replaces the secret or bearer token and ends every old token. The caller keeps its tasks. */
-  reissue(nameOrId: string, days: number): Promise<Credentials> {
-    return this.#turns.add(async (): Promise<Credentials> => {
+  reissue(nameOrId: string, days: number): Promise<ClientSecret | BearerToken> {
+    return this.#turns.add(async (): Promise<ClientSecret | BearerToken> => {
       const caller = await this.#find(nameOrId);
       return mustSign(caller) ? this.#giveSecret(caller) : this.#giveToken(caller, days);
     });
@@ -91,7 +96,7 @@ export class Callers {
     );
   }
 
-  async #giveSecret(caller: CallerRecord): Promise<{ did: string; clientSecret: string }> {
+  async #giveSecret(caller: CallerRecord): Promise<ClientSecret> {
     const clientSecret = newSecret(CLIENT_SECRET_PREFIX);
     await this.#reset({ ...caller, secretHash: digest(clientSecret) });
     return { did: caller.id, clientSecret };

@@ -62,6 +62,12 @@ export class Identities {
     return this.#store.get(did);
   }
 
+  async requireRecord(did: string): Promise<IdentityRecord> {
+    const record = await this.#store.get(did);
+    if (record) return record;
+    throw new SkepError('identity-unknown', `This host has no identity ${did}. Import it first.`);
+  }
+
   async ownerRecord(): Promise<IdentityRecord | undefined> {
     const did = await this.#ownerDid.get();
     return did ? this.record(did) : undefined;
@@ -81,7 +87,7 @@ export class Identities {
   /** Gives the DID a new key and destroys the old one, which need not be readable. */
   rotate(did: string): Promise<Identity> {
     return this.#turns.add(async () => {
-      const { publicKey } = await this.#record(did);
+      const { publicKey } = await this.requireRecord(did);
       const identity = await this.#keep({ did });
       await this.#vault.delete(secretName(did, publicKey));
       return identity;
@@ -90,7 +96,7 @@ export class Identities {
 
   /** The key pair as Bindu's core reads it: encrypted PKCS#8, and SPKI. */
   async pem(did: string, passphrase: string): Promise<{ privatePem: string; publicPem: string }> {
-    const key = privateKeyObject(await this.#seed(await this.#record(did)));
+    const key = privateKeyObject(await this.#seed(await this.requireRecord(did)));
     return {
       privatePem: key.export({ type: 'pkcs8', format: 'pem', cipher: 'aes-256-cbc', passphrase }).toString(),
       publicPem: createPublicKey(key).export({ type: 'spki', format: 'pem' }).toString(),
@@ -98,7 +104,7 @@ export class Identities {
   }
 
   async export(did: string, passphrase: string): Promise<string> {
-    const record = await this.#record(did);
+    const record = await this.requireRecord(did);
     return writeIdentityFile({ ...record, seed: (await this.#seed(record)).toString('hex') }, passphrase);
   }
 
@@ -140,7 +146,7 @@ export class Identities {
   async #load(did: string): Promise<Identity> {
     return (
       this.#loaded.get(did) ??
-      this.#remember(identityFromSeed(did, await this.#seed(await this.#record(did))))
+      this.#remember(identityFromSeed(did, await this.#seed(await this.requireRecord(did))))
     );
   }
 
@@ -148,12 +154,6 @@ export class Identities {
     const held = Object.assign(this.#loaded.get(identity.did) ?? {}, identity);
     this.#loaded.set(held.did, held);
     return held;
-  }
-
-  async #record(did: string): Promise<IdentityRecord> {
-    const record = await this.#store.get(did);
-    if (record) return record;
-    throw new SkepError('identity-unknown', `This host has no identity ${did}. Import it first.`);
   }
 
   async #seed({ did, publicKey }: IdentityRecord): Promise<Buffer> {

@@ -45,8 +45,8 @@ test.for([
   expect(verifySignature(identity.publicKey, signedPayload(body, identity.did, 1001), signature)).toBe(false);
 });
 
-test('the payload is printable ASCII that holds the body exactly', () => {
-  fc.assert(
+test('the payload is printable ASCII that holds the body exactly', async () => {
+  await fc.assert(
     fc.property(anyText, (body) => {
       const payload = signedPayload(body, identity.did, 7).toString('latin1');
       expect(payload).toMatch(/^[ -~]*$/);
@@ -55,8 +55,8 @@ test('the payload is printable ASCII that holds the body exactly', () => {
   );
 });
 
-test('keys and signatures agree with TweetNaCl', () => {
-  fc.assert(
+test('keys and signatures agree with TweetNaCl', async () => {
+  await fc.assert(
     fc.property(fc.uint8Array({ minLength: 32, maxLength: 32 }), fc.uint8Array(), (seed, bytes) => {
       const [ours, theirs] = [identityFromSeed('did:bindu:test', seed), nacl.sign.keyPair.fromSeed(seed)];
       expect(ours.publicKey).toBe(bs58.encode(theirs.publicKey));
@@ -81,12 +81,12 @@ test('malformed headers give a reason and never throw', async () => {
   );
 });
 
-test("a DID has Bindu's form and fits in a header, whatever the name", () => {
+test("a DID has Bindu's form and fits in a header, whatever the name", async () => {
   const id = 'abe83f8a-b434-972e-033c-b9c94b3b7520';
   expect(makeDid({ id, author: 'Dev@example.com', name: 'Echo Agent' })).toBe(
     `did:bindu:dev_at_example_com:echo_agent:${id}`,
   );
-  fc.assert(
+  await fc.assert(
     fc.property(fc.oneof(anyText, fc.string()), fc.string(), (name, author) => {
       const did = makeDid({ id, name, author });
       const segments = did.split(':');
