@@ -40,7 +40,12 @@ export class AgentStore {
   }
 
   async all(): Promise<AgentRecord[]> {
-    const rows = await this.#database.selectFrom('agents').selectAll().orderBy('created_at').orderBy('name').execute();
+    const rows = await this.#database
+      .selectFrom('agents')
+      .selectAll()
+      .orderBy('created_at')
+      .orderBy('name')
+      .execute();
     return rows.map((row) => ({
       id: row.id,
       name: row.name,
@@ -71,7 +76,11 @@ export class AgentStore {
       .execute();
   }
 
+  /** Its logs and heartbeats go with it. */
   async delete(id: string): Promise<void> {
-    await this.#database.deleteFrom('agents').where('id', '=', id).execute();
+    const tables = this.#database.$extendTables<{ logs: { source: string }; vitals: { agent_id: string } }>();
+    await tables.deleteFrom('logs').where('source', '=', id).execute();
+    await tables.deleteFrom('vitals').where('agent_id', '=', id).execute();
+    await tables.deleteFrom('agents').where('id', '=', id).execute();
   }
 }

@@ -32,7 +32,8 @@ export class LogStore {
 
   append(lines: Omit<LogLine, 'id'>[]): Promise<void> {
     return this.#database.transaction().execute(async (transaction) => {
-      for (const rows of inStatements(lines as LogLine[])) await transaction.insertInto('logs').values(rows).execute();
+      for (const rows of inStatements(lines as LogLine[]))
+        await transaction.insertInto('logs').values(rows).execute();
     });
   }
 

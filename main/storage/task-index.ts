@@ -2,7 +2,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { sql } from 'kysely';
 import { KeyedLock } from '../base/keyed-lock.ts';
 import type { Part, Task, TaskState } from '../tasks/task.ts';
-import { inStates, type SqlTaskStore, type TaskQuery } from './task-store.ts';
+import { inContext, inStates, type SqlTaskStore, type TaskQuery } from './task-store.ts';
 
 const TASKS_PER_SLICE = 100;
 /** Of a longer message or result, only this much of the start can be searched. */
@@ -23,6 +23,7 @@ export interface TaskSummary {
 export interface TaskSearch {
   agentId?: string;
   callerId?: string;
+  contextId?: string;
   states?: TaskState[];
   /** Words that must all occur in the task's messages or result, or a task's id. */
   search?: string;
@@ -40,10 +41,19 @@ export class TaskIndex {
     this.#store = store;
   }
 
-  async list({ agentId, callerId, states, search, before, limit }: TaskSearch): Promise<TaskSummary[]> {
+  async list({
+    agentId,
+    callerId,
+    contextId,
+    states,
+    search,
+    before,
+    limit,
+  }: TaskSearch): Promise<TaskSummary[]> {
     let query: TaskQuery = this.#store.database.selectFrom('tasks');
     if (agentId !== undefined) query = query.where('agent_id', '=', agentId);
     if (callerId !== undefined) query = query.where('caller_id', '=', callerId);
+    if (contextId !== undefined) query = inContext(query, contextId);
     if (states?.length) query = inStates(query, states);
     const words = search?.split(/\s+/).filter(Boolean) ?? [];
     if (words.length === 0) return summaries(query, 'tasks.key', before, limit);
@@ -52,7 +62,9 @@ export class TaskIndex {
     if (byId.length > 0) return byId;
     await this.catchUp();
     const phrases = words.map((word) => `"${spaced(word).replaceAll('"', '""')}"`).join(' ');
-    const matching = query.innerJoin('task_search', 'task_search.rowid', 'tasks.key').where(sql<boolean>`task_search match ${phrases}`);
+    const matching = query
+      .innerJoin('task_search', 'task_search.rowid', 'tasks.key')
+      .where(sql<boolean>`task_search match ${phrases}`);
     // Ordered by the index's own key, a search stops at `limit` matches instead of sorting them all.
     return summaries(matching as TaskQuery, 'task_search.rowid', before, limit);
   }
@@ -60,10 +72,18 @@ export class TaskIndex {
   /** Indexes what has changed, a slice per turn of the event loop, for as long as `carryOn` says. */
   catchUp(carryOn: () => boolean = () => true): Promise<void> {
     return this.#lock.run('index', async () => {
-      const stale = this.#store.database.selectFrom('tasks').where('searchable', '=', sql.lit(0)).orderBy('key');
-      const newest = await stale.clearOrderBy().select(({ fn }) => fn.max('key').as('key')).executeTakeFirstOrThrow();
+      const stale = this.#store.database
+        .selectFrom('tasks')
+        .where('searchable', '=', sql.lit(0))
+        .orderBy('key');
+      const newest = await stale
+        .clearOrderBy()
+        .select(({ fn }) => fn.max('key').as('key'))
+        .executeTakeFirstOrThrow();
       for (let after = 0; carryOn(); await nextTurn()) {
-        const tasks = await this.#store.load(stale.where('key', '>', after).where('key', '<=', newest.key).limit(TASKS_PER_SLICE));
+        const tasks = await this.#store.load(
+          stale.where('key', '>', after).where('key', '<=', newest.key).limit(TASKS_PER_SLICE),
+        );
         const last = tasks.at(-1);
         if (!last) return;
         await this.#index(tasks);
@@ -82,13 +102,20 @@ export class TaskIndex {
         .returning('key')
         .execute();
       const keys = new Set(marked.map((row) => row.key));
-      const rows = tasks.filter((task) => keys.has(task.key)).map((task) => ({ rowid: BigInt(task.key), text: searchText(task) }));
+      const rows = tasks
+        .filter((task) => keys.has(task.key))
+        .map((task) => ({ rowid: BigInt(task.key), text: searchText(task) }));
       if (rows.length > 0) await transaction.replaceInto('task_search').values(rows).execute();
     });
   }
 }
 
-function summaries(query: TaskQuery, key: string, before: number | undefined, limit: number): Promise<TaskSummary[]> {
+function summaries(
+  query: TaskQuery,
+  key: string,
+  before: number | undefined,
+  limit: number,
+): Promise<TaskSummary[]> {
   return (before === undefined ? query : query.where(sql.ref(key), '<', BigInt(before)))
     .select(['key', 'id', 'state', 'preview', 'agent_id as agentId', 'caller_id as callerId'])
     .select(['context_id as contextId', 'created_at as createdAt', 'updated_at as updatedAt'])
@@ -108,5 +135,7 @@ function partText(part: Part): string {
 
 /** Scripts without spaces are indexed a character at a time, so that a word of any length is a phrase. */
 function spaced(text: string): string {
-  return text.replace(/[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/gu, ' $& ').replaceAll('\0', ' ');
+  return text
+    .replace(/[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/gu, ' $& ')
+    .replaceAll('\0', ' ');
 }

@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { sql, type SelectQueryBuilder } from 'kysely';
 import type { ContextSummary, Page, Scope, TaskFilter, TaskStore } from '../tasks/store.ts';
 import { FINAL_STATES, type Task, type TaskEvent, type TaskState } from '../tasks/task.ts';
@@ -80,8 +81,12 @@ export class SqlTaskStore implements TaskStore {
     );
   }
 
-  list(scope: Scope, filter: TaskFilter, { offset = 0, limit }: Page): Promise<Task[]> {
-    const query = this.#scoped(scope, filter).orderBy('updated_at', 'desc').orderBy('key', 'desc');
+  list(scope: Scope, filter: TaskFilter, { offset = 0, after, limit }: Page): Promise<Task[]> {
+    let query = this.#scoped(scope, filter).orderBy('updated_at', 'desc').orderBy('key', 'desc');
+    if (after)
+      query = query.where((eb) =>
+        eb(eb.refTuple('updated_at', 'key'), '<', eb.tuple(after.updatedAt, after.key)),
+      );
     return this.load(query.limit(limit).offset(offset));
   }
 
@@ -107,13 +112,24 @@ export class SqlTaskStore implements TaskStore {
   }
 
   deleteFinished(scope: Scope, contextId: string): Promise<number> {
-    return this.delete(this.#scoped(scope, { contextId }));
+    return this.#delete(this.#scoped(scope, { contextId }).where('state', 'in', FINAL_STATES));
   }
 
-  /** Deletes the finished ones among the tasks of `query`, and returns their number. */
-  async delete(query: TaskQuery): Promise<number> {
-    const rows = await query.select('key').where('state', 'in', FINAL_STATES).execute();
+  deleteFinishedBefore(time: number): Promise<number> {
+    return this.#delete(
+      this.database.selectFrom('tasks').where('updated_at', '<', time).where('state', 'in', FINAL_STATES),
+    );
+  }
+
+  deleteAgent(agentId: string): Promise<number> {
+    return this.#delete(this.database.selectFrom('tasks').where('agent_id', '=', agentId));
+  }
+
+  /** A slice per turn of the event loop, so that a large deletion stalls nobody. */
+  async #delete(query: TaskQuery): Promise<number> {
+    const rows = await query.select('key').execute();
     for (const keys of inStatements(rows.map((row) => row.key))) {
+      await nextTurn();
       await this.database.transaction().execute(async (transaction) => {
         const submitted = await transaction
           .selectFrom('task_events')
@@ -168,13 +184,17 @@ export class SqlTaskStore implements TaskStore {
       .selectFrom('tasks')
       .where('agent_id', '=', agentId)
       .where('caller_id', '=', callerId);
-    if (contextId !== undefined) {
-      const inContext = this.database.selectFrom('tasks').select('key').where('context_id', '=', contextId);
-      query = query.where('key', 'in', inContext);
-    }
+    if (contextId !== undefined) query = inContext(query, contextId);
     if (states) query = inStates(query, states);
     return updatedSince === undefined ? query : query.where('updated_at', '>=', updatedSince);
   }
+}
+
+/** As a subquery, so that the planner starts from the context's few tasks and not from the agent's many. */
+export function inContext(query: TaskQuery, contextId: string): TaskQuery {
+  return query.where('key', 'in', (where) =>
+    where.selectFrom('tasks').select('key').where('context_id', '=', contextId),
+  );
 }
 
 export function inStates(query: TaskQuery, states: TaskState[]): TaskQuery {

@@ -25,4 +25,3 @@ export type TaskTables = {
 };
 
 export type TaskDatabase = Kysely<TaskTables>;
-

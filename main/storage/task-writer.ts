@@ -21,14 +21,21 @@ export class TaskWriter {
   #pending: Entry[] = [];
   #draining?: Promise<void>;
   #givingUp = false;
+  #lastEventAt = 0;
 
   constructor(database: TaskDatabase) {
     this.#database = database;
   }
 
+  /** How long no task has changed. */
+  get quietMs(): number {
+    return Math.abs(Date.now() - this.#lastEventAt);
+  }
+
   append(task: Task, event: TaskEvent): Promise<void> {
     const entry = { task, event, json: JSON.stringify(event), ...Promise.withResolvers<void>() };
     this.#pending.push(entry);
+    this.#lastEventAt = event.at;
     this.#draining ??= this.#drain();
     return entry.promise;
   }

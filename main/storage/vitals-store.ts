@@ -36,7 +36,11 @@ export class VitalsStore {
     const row = { ...rest, agent_id: agentId, latency_ms: latencyMs, memory_bytes: memoryBytes };
     return this.#database.transaction().execute(async (transaction) => {
       await transaction.insertInto('vitals').values(row).execute();
-      await transaction.deleteFrom('vitals').where('agent_id', '=', agentId).where('at', '<', row.at - KEPT_MS).execute();
+      await transaction
+        .deleteFrom('vitals')
+        .where('agent_id', '=', agentId)
+        .where('at', '<', row.at - KEPT_MS)
+        .execute();
     });
   }
 

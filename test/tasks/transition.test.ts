@@ -23,18 +23,16 @@ const change = fc
       { type: 'canceled' },
     ),
   );
-const events = fc
-  .array(change, { maxLength: 60, size: 'max' })
-  .map((changes) =>
-    [{ type: 'submitted', message } as const, ...changes].map((each, at) => ({
-      ...each,
-      sequence: at + 1,
-      at,
-    })),
-  );
+const events = fc.array(change, { maxLength: 60, size: 'max' }).map((changes) =>
+  [{ type: 'submitted', message } as const, ...changes].map((each, at) => ({
+    ...each,
+    sequence: at + 1,
+    at,
+  })),
+);
 
-test('whatever happens, a task finishes at most once and only its present attempt is heard', () => {
-  fc.assert(
+test('whatever happens, a task finishes at most once and only its present attempt is heard', async () => {
+  await fc.assert(
     fc.property(events, (sequence) => {
       let task = blank;
       for (const event of sequence) {
@@ -53,8 +51,8 @@ test('whatever happens, a task finishes at most once and only its present attemp
   );
 });
 
-test('progress events can be left out when a task is read back', () => {
-  fc.assert(
+test('progress events can be left out when a task is read back', async () => {
+  await fc.assert(
     fc.property(events, (sequence) => {
       const { sequence: _, updatedAt, ...whole } = replay(blank, sequence);
       expect(

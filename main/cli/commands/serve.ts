@@ -1,0 +1,29 @@
+import { Option, type Command } from 'commander';
+import { portNumber, wholeNumber } from '../options.ts';
+import { jsonOption } from '../output.ts';
+import type { ServeFlags } from '../run-host.ts';
+
+export function addServeCommand(program: Command): void {
+  program
+    .command('serve')
+    .description('run the host, adding and starting the skills in each folder')
+    .argument('[dirs...]', 'skill folders; the same folder is the same agent next time')
+    .addOption(
+      new Option('--auth <mode>', 'whether requests must be signed, for this run').choices([
+        'signed',
+        'open',
+      ]),
+    )
+    .addOption(
+      new Option('--core <core>', 'what serves the agents, for this run').choices(['builtin', 'bindu']),
+    )
+    .option('--port <n>', "the first agent's port; the others follow; 0 picks free ones", portNumber)
+    .option('--panel-port <n>', "the panel's port", portNumber)
+    .option('--max-concurrent <n>', 'tasks at once for each agent, for this run', wholeNumber(1, 100_000))
+    .addOption(jsonOption())
+    .addOption(new Option('--lifeline', 'exit when standard input closes').hideHelp())
+    .action(async (folders: string[], flags: ServeFlags) => {
+      const { runHost } = await import('../run-host.ts');
+      await runHost(folders, flags);
+    });
+}

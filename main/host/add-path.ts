@@ -1,0 +1,26 @@
+import { findSkills, statSource } from '../skills/find.ts';
+import { importSkills } from '../skills/import.ts';
+import type { SkillReport } from '../skills/skill.ts';
+import { unusableSkill } from './agent-skills.ts';
+import type { Host } from './host.ts';
+import type { HostedAgent } from './hosted-agent.ts';
+
+/** One agent for each skill at `path`. Folders are linked in place; a ZIP or a lone file is copied. */
+export async function addPath(host: Host, path: string): Promise<HostedAgent[]> {
+  if (!(await statSource(path)).isDirectory()) return addCopies(host, path);
+  const reports = refuseUnusable(await findSkills(path));
+  return Promise.all(reports.map((report) => host.agents.link(report.path)));
+}
+
+export async function addCopies(host: Host, path: string): Promise<HostedAgent[]> {
+  const reports = refuseUnusable(await importSkills(path, host.skillsFolder));
+  return Promise.all(
+    reports.map((report) => host.agents.add({ skills: [{ folder: report.path, linked: false }] })),
+  );
+}
+
+function refuseUnusable(reports: SkillReport[]): SkillReport[] {
+  const unusable = reports.find((report) => !report.skill);
+  if (unusable) throw unusableSkill(unusable);
+  return reports;
+}

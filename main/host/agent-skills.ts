@@ -1,0 +1,77 @@
+import { SkepError } from '../base/errors.ts';
+import type { Log } from '../base/log.ts';
+import { describeProblem, loadSkill, soundSkill } from '../skills/load.ts';
+import type { Skill, SkillProblem, SkillReport } from '../skills/skill.ts';
+import { watchSkill } from '../skills/watch.ts';
+import type { SkillSource } from '../storage/agent-store.ts';
+
+export interface HeldSkill extends SkillSource {
+  /** The last good version, which goes on running through a broken edit. */
+  skill?: Skill;
+  /** Those of the files as they are now. */
+  problems: SkillProblem[];
+}
+
+export function unusableSkill({ path, problems }: SkillReport): SkepError {
+  const problem = problems.find(({ severity }) => severity === 'error') ?? problems[0];
+  return new SkepError(
+    'skill-broken',
+    problem ? describeProblem(path, problem) : `${path} holds no usable skill.`,
+  );
+}
+
+/** An agent's skills, kept up with their folders. */
+export class AgentSkills implements Disposable {
+  held: HeldSkill[] = [];
+  usable: Skill[] = [];
+  readonly #log: Log;
+  readonly #onChange: (taken?: Skill) => void;
+  #watchers: { stop(): void }[] = [];
+
+  constructor(log: Log, onChange: (taken?: Skill) => void) {
+    this.#log = log;
+    this.#onChange = onChange;
+  }
+
+  async hold(sources: SkillSource[]): Promise<void> {
+    const reports = await Promise.all(sources.map(({ folder }) => loadSkill(folder)));
+    this[Symbol.dispose]();
+    const before = new Map(this.held.map((held) => [held.folder, held.skill]));
+    this.held = sources.map((source) => ({ ...source, skill: before.get(source.folder), problems: [] }));
+    this.usable = [];
+    this.#watchers = this.held.map((held, index) => {
+      if (reports[index]) this.#take(held, reports[index]);
+      return watchSkill(held.folder, (report) => this.#take(held, report));
+    });
+  }
+
+  /** Reads the folders now, so that a saved edit applies to the very next task. */
+  async reload(): Promise<void> {
+    await Promise.all(this.held.map(async (held) => this.#take(held, await loadSkill(held.folder))));
+  }
+
+  assertUsable(): void {
+    const broken = this.held.find((held) => !held.skill);
+    if (broken) throw unusableSkill({ path: broken.folder, problems: broken.problems });
+  }
+
+  [Symbol.dispose](): void {
+    for (const watcher of this.#watchers.splice(0)) watcher.stop();
+  }
+
+  #take(held: HeldSkill, report: SkillReport): void {
+    const previous = held.skill;
+    const sound = soundSkill(report);
+    // With no good version yet, whichever of the two files could be read is better than nothing.
+    const next = sound ?? previous ?? report.skill;
+    const isNew = next?.revision !== previous?.revision;
+    if (isNew && previous) this.#log.info(`The skill ${next?.name} was edited. New tasks use this version.`);
+    if (!sound && previous && JSON.stringify(report.problems) !== JSON.stringify(held.problems)) {
+      this.#log.warn(`${unusableSkill(report).message} The last good version stays in use.`);
+    }
+    held.skill = next;
+    held.problems = report.problems;
+    this.usable = this.held.flatMap(({ skill }) => skill ?? []);
+    this.#onChange(isNew ? next : undefined);
+  }
+}

@@ -1,0 +1,207 @@
+import { randomUUID } from 'node:crypto';
+import { realpath, rm } from 'node:fs/promises';
+import { SkepError } from '../base/errors.ts';
+import { KeyedLock } from '../base/keyed-lock.ts';
+import { freePort } from '../base/listen.ts';
+import { isInside } from '../skills/layout.ts';
+import { loadSkill } from '../skills/load.ts';
+import type { Skill } from '../skills/skill.ts';
+import type { AgentRecord, SkillSource } from '../storage/agent-store.ts';
+import { agentSettingsSchema, type AgentSettings } from './agent-settings.ts';
+import { unusableSkill } from './agent-skills.ts';
+import type { Host } from './host.ts';
+import { HostedAgent } from './hosted-agent.ts';
+
+/** Bindu's usual port. */
+const FIRST_PORT = 3773;
+
+export interface NewAgent {
+  /** The first skill's name unless given. A number is added if it is taken. */
+  name?: string;
+  /** For the DID; the first skill's author unless given. */
+  author?: string;
+  skills: SkillSource[];
+  settings?: Record<string, unknown>;
+}
+
+/** The host's agents. What the owner asks of one here is remembered for the next launch. */
+export class Agents {
+  readonly #host: Host;
+  readonly #agents = new Map<string, HostedAgent>();
+  readonly #naming = new KeyedLock();
+  /** Handed out but perhaps not yet bound, so that agents that start together get different ones. */
+  readonly #offeredPorts = new Map<HostedAgent, number>();
+  #overrides: Partial<AgentSettings> = {};
+
+  constructor(host: Host) {
+    this.#host = host;
+  }
+
+  async load(): Promise<void> {
+    await Promise.all((await this.#host.agentStore.all()).map((record) => this.#open(record)));
+  }
+
+  all(): HostedAgent[] {
+    return [...this.#agents.values()].filter((agent) => !agent.record.removedAt);
+  }
+
+  removed(): HostedAgent[] {
+    return [...this.#agents.values()].filter((agent) => agent.record.removedAt);
+  }
+
+  /** By id, which also finds a removed agent, or by name. */
+  find(idOrName: string): HostedAgent | undefined {
+    const name = idOrName.toLowerCase();
+    return this.#agents.get(idOrName) ?? this.all().find((agent) => agent.record.name.toLowerCase() === name);
+  }
+
+  get(idOrName: string): HostedAgent {
+    const agent = this.find(idOrName);
+    if (!agent)
+      throw new SkepError('no-agent', `There is no agent named "${idOrName}". "skep list" shows them all.`);
+    return agent;
+  }
+
+  add(agent: NewAgent): Promise<HostedAgent> {
+    return this.#naming.run('', () => this.#create(agent));
+  }
+
+  /** The same folder is the same agent every time, even after it was removed. */
+  link(path: string): Promise<HostedAgent> {
+    return this.#naming.run('', async () => {
+      const folder = await realpath(path);
+      const known = [...this.all(), ...this.removed()].find(
+        ({ record }) => record.skills[0]?.folder === folder,
+      );
+      return known ? this.#restore(known) : this.#create({ skills: [{ folder, linked: true }] });
+    });
+  }
+
+  /** Also for the agents that are added later. */
+  overrideAll(overrides: Partial<AgentSettings>): void {
+    this.#overrides = overrides;
+    for (const agent of this.#agents.values()) agent.override(overrides);
+  }
+
+  async start(agent: HostedAgent): Promise<void> {
+    if (agent.record.removedAt)
+      throw new SkepError('no-agent', `${agent.record.name} was removed. Restore it first.`);
+    await agent.save({ wantedRunning: true });
+    await agent.start();
+  }
+
+  async stop(agent: HostedAgent): Promise<void> {
+    await Promise.all([agent.stop(), agent.save({ wantedRunning: false })]);
+  }
+
+  /** Starts those that were running. One that cannot start says why on its own card. */
+  async resume(): Promise<void> {
+    if (this.#host.resources.disposed) return;
+    await Promise.allSettled(
+      this.all().flatMap((agent) => (agent.record.wantedRunning ? agent.start() : [])),
+    );
+  }
+
+  rename(agent: HostedAgent, name: string): Promise<void> {
+    return this.#naming.run('', () => {
+      if ((this.find(name) ?? agent) === agent) return agent.save({ name });
+      throw new SkepError('name-taken', `There is already an agent named "${name}". Choose another name.`);
+    });
+  }
+
+  async setSkills(agent: HostedAgent, skills: SkillSource[]): Promise<void> {
+    await Promise.all(skills.map(readUsable));
+    await agent.save({ skills });
+    await agent.skills.hold(skills);
+  }
+
+  /** Keeps the key, history and folders, so that `restore` undoes it. */
+  async remove(agent: HostedAgent): Promise<void> {
+    await agent.save({ removedAt: Date.now() });
+    await this.stop(agent);
+    agent.skills[Symbol.dispose]();
+  }
+
+  restore(agent: HostedAgent): Promise<HostedAgent> {
+    return this.#naming.run('', () => this.#restore(agent));
+  }
+
+  /** Deletes a removed agent's key, history and copied folders for good. */
+  async purge(agent: HostedAgent): Promise<void> {
+    const { id, did, name, skills, removedAt } = agent.record;
+    if (!removedAt) throw new SkepError('not-removed', `${name} is still in use. Remove it first.`);
+    const { identities, taskStore, agentStore, skillsFolder } = this.#host;
+    await identities.forget(did);
+    await taskStore.deleteAgent(id);
+    await agentStore.delete(id);
+    this.#agents.delete(id);
+    const inUse = new Set(
+      [...this.#agents.values()].flatMap(({ record }) => record.skills.map(({ folder }) => folder)),
+    );
+    for (const { folder, linked } of skills) {
+      if (inUse.has(folder)) continue;
+      if (linked || folder === skillsFolder || !isInside(skillsFolder, folder)) continue;
+      await rm(folder, { recursive: true, force: true });
+    }
+  }
+
+  /** A port that is free now, and that no other agent counts on. */
+  freePort(agent: HostedAgent): Promise<number> {
+    return this.#naming.run('ports', async () => {
+      const others = this.all().filter((other) => other !== agent);
+      const reserved = new Set(
+        others.flatMap((other) => other.settings.port ?? this.#offeredPorts.get(other) ?? []),
+      );
+      const port = await freePort(agent.settings.host, FIRST_PORT, reserved);
+      this.#offeredPorts.set(agent, port);
+      return port;
+    });
+  }
+
+  async close(): Promise<void> {
+    for (const agent of this.#agents.values()) agent.skills[Symbol.dispose]();
+    await Promise.all(this.all().map((agent) => agent.stop()));
+  }
+
+  async #create({ name: wanted, author, skills, settings = {} }: NewAgent): Promise<HostedAgent> {
+    agentSettingsSchema.parse(settings);
+    const [first] = await Promise.all(skills.map(readUsable));
+    const id = randomUUID();
+    const name = this.#freeName(wanted ?? first?.name ?? 'agent');
+    const { did } = await this.#host.identities.create({ id, name, author: author ?? first?.author });
+    const record = { id, name, did, skills, settings, wantedRunning: false, createdAt: Date.now() };
+    await this.#host.agentStore.save(record);
+    return this.#open(record);
+  }
+
+  async #open(record: AgentRecord): Promise<HostedAgent> {
+    const agent = new HostedAgent(this.#host, record);
+    agent.override(this.#overrides);
+    this.#agents.set(record.id, agent);
+    if (!record.removedAt) await agent.skills.hold(record.skills);
+    await agent.engine.recover();
+    this.#host.changes.notify('agents');
+    return agent;
+  }
+
+  async #restore(agent: HostedAgent): Promise<HostedAgent> {
+    const { removedAt, name, skills } = agent.record;
+    if (!removedAt) return agent;
+    await agent.skills.hold(skills);
+    await agent.save({ removedAt: undefined, name: this.#freeName(name) });
+    return agent;
+  }
+
+  #freeName(wanted: string): string {
+    const taken = new Set(this.all().map(({ record }) => record.name.toLowerCase()));
+    let name = wanted;
+    for (let number = 2; taken.has(name.toLowerCase()); number += 1) name = `${wanted}-${number}`;
+    return name;
+  }
+}
+
+async function readUsable({ folder }: SkillSource): Promise<Skill> {
+  const report = await loadSkill(folder);
+  if (!report.skill) throw unusableSkill(report);
+  return report.skill;
+}

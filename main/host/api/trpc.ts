@@ -1,0 +1,33 @@
+import { initTRPC } from '@trpc/server';
+import { ZodError, z } from 'zod';
+import { SkepError } from '../../base/errors.ts';
+import type { Host } from '../host.ts';
+
+function describe({ issues }: ZodError): string {
+  return issues
+    .map(({ path, message }) => (path.length > 0 ? `${path.join('.')}: ${message}` : message))
+    .join('; ');
+}
+
+const trpc = initTRPC.context<{ host: Host }>().create({
+  isDev: false,
+  errorFormatter: ({ shape, error: { cause } }) => ({
+    ...shape,
+    message: cause instanceof ZodError ? describe(cause) : shape.message,
+    data: { ...shape.data, reason: cause instanceof SkepError ? (cause.code as string) : undefined },
+  }),
+});
+
+export const router = trpc.router;
+
+/** After a mutation, every open view of its router's data fetches again. */
+export const procedure = trpc.procedure.use(async ({ ctx, next, path, type }) => {
+  const result = await next();
+  if (type === 'mutation') ctx.host.changes.notify(path.replace(/\..*/, ''));
+  return result;
+});
+
+/** Acts on the agent whose id or name is `id`. */
+export const agentProcedure = procedure
+  .input(z.object({ id: z.string() }))
+  .use(({ ctx, input, next }) => next({ ctx: { agent: ctx.host.agents.get(input.id) } }));

@@ -1,0 +1,52 @@
+import type { EdgePlugin, ServedAgent } from '../a2a/served-agent.ts';
+import { serveAgent } from '../a2a/server.ts';
+import type { Core } from './core.ts';
+import { askHealth } from './health-check.ts';
+import type { HostedAgent } from './hosted-agent.ts';
+
+/** Getters, so that an edit or a rename shows in the very next request. */
+export function servedAgent(agent: HostedAgent, plugins: EdgePlugin[]): ServedAgent {
+  const { id, engine, log, host } = agent;
+  return {
+    id,
+    engine,
+    log,
+    plugins,
+    access: host.access,
+    database: host.database,
+    taskStore: host.taskStore,
+    createdAt: agent.record.createdAt,
+    get identity() {
+      return agent.identity;
+    },
+    get name() {
+      return agent.record.name;
+    },
+    get skills() {
+      return agent.skills.usable;
+    },
+    get settings() {
+      return agent.settings;
+    },
+  };
+}
+
+export async function startBuiltinCore(
+  agent: HostedAgent,
+  port: number,
+  plugins: EdgePlugin[],
+): Promise<Core> {
+  const { host, tls } = agent.settings;
+  const edge = await serveAgent(servedAgent(agent, plugins), { host, port, tls });
+  return {
+    url: edge.url,
+    port: edge.port,
+    close: () => edge.close(),
+    async probe(signal) {
+      await askHealth(edge.url, agent.record.did, signal);
+      const { fault } = agent.host.taskStore.writer;
+      if (fault) throw fault;
+      return { memoryBytes: process.memoryUsage.rss() };
+    },
+  };
+}

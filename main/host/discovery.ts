@@ -1,0 +1,41 @@
+import { createHmac, randomUUID } from 'node:crypto';
+import { readFile, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { HostAddress } from './client.ts';
+
+const PROBE_TIMEOUT_MS = 5_000;
+
+function addressFile(home: string): string {
+  return join(home, 'host.json');
+}
+
+/** Where the folder's host last listened. It may be gone, and another program may have its port. */
+export async function lastAddress(home: string): Promise<HostAddress | undefined> {
+  try {
+    const { url, token } = JSON.parse(await readFile(addressFile(home), 'utf8')) as HostAddress;
+    return token ? { url: new URL(url).origin, token } : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export function announce(home: string, address: HostAddress): Promise<void> {
+  return writeFile(addressFile(home), JSON.stringify(address), { mode: 0o600 });
+}
+
+export function proofOfToken(token: string, challenge: string): string {
+  return createHmac('sha256', token).update(challenge).digest('hex');
+}
+
+/** The token goes only to a listener that has first shown that it knows it. */
+export async function findRunningHost(home: string): Promise<HostAddress | undefined> {
+  const address = await lastAddress(home);
+  if (!address) return undefined;
+  const challenge = randomUUID();
+  const proof = await fetch(`${address.url}/proof?challenge=${challenge}`, {
+    signal: AbortSignal.timeout(PROBE_TIMEOUT_MS),
+  })
+    .then((response) => response.text())
+    .catch(() => undefined);
+  return proof === proofOfToken(address.token, challenge) ? address : undefined;
+}

@@ -1,0 +1,158 @@
+import { join } from 'node:path';
+import type { EdgePlugin } from '../a2a/served-agent.ts';
+import { messageOf } from '../base/errors.ts';
+import type { Log } from '../base/log.ts';
+import { BinduRuntime } from '../bindu/runtime.ts';
+import { Access } from '../identity/access.ts';
+import { Identities } from '../identity/identities.ts';
+import { openVault, type Vault } from '../identity/vault.ts';
+import { Models } from '../models/models.ts';
+import type { Preset } from '../models/presets.ts';
+import { McpServers } from '../models/tools/mcp-servers.ts';
+import { AgentStore } from '../storage/agent-store.ts';
+import { openDatabase, type Database } from '../storage/database.ts';
+import { LogStore } from '../storage/log-store.ts';
+import { SkillStore } from '../storage/skill-store.ts';
+import { TaskIndex } from '../storage/task-index.ts';
+import { SqlTaskStore } from '../storage/task-store.ts';
+import { VitalsStore } from '../storage/vitals-store.ts';
+import type { AgentFeature } from './agent-feature.ts';
+import { Agents } from './agents.ts';
+import { startBuiltinCore } from './builtin-core.ts';
+import { Changes } from './changes.ts';
+import type { Core } from './core.ts';
+import { lockFolder } from './folder-lock.ts';
+import type { HostedAgent } from './hosted-agent.ts';
+import { HOST_SOURCE, Logbook } from './logbook.ts';
+import { Redactor } from './redaction.ts';
+import { skillRunners } from './skill-runners.ts';
+
+const HEARTBEAT_MS = 5_000;
+const INDEX_MS = 2_000;
+
+export interface HostOptions {
+  home: string;
+  env: NodeJS.ProcessEnv;
+  heartbeatMs?: number;
+  /** Where to look for a running model server, in place of the usual ports. */
+  localModelServers?: Preset[];
+}
+
+interface Opened {
+  resources: AsyncDisposableStack;
+  database: Database;
+  taskStore: SqlTaskStore;
+  vault: Vault;
+}
+
+/** Everything that lives on one data folder, wired together. */
+export class Host implements AsyncDisposable {
+  readonly home: string;
+  readonly env: NodeJS.ProcessEnv;
+  readonly heartbeatMs: number;
+  /** Holds the skill folders that were copied in. */
+  readonly skillsFolder: string;
+  /** The origin of the panel, the control API and the token endpoint, once they are served. */
+  url = '';
+  readonly changes = new Changes();
+  readonly redactor = new Redactor();
+
+  readonly database: Database;
+  readonly agentStore: AgentStore;
+  readonly skillStore: SkillStore;
+  readonly taskStore: SqlTaskStore;
+  readonly taskIndex: TaskIndex;
+  readonly vitals: VitalsStore;
+  readonly logbook: Logbook;
+  readonly log: Log;
+
+  readonly vault: Vault;
+  readonly identities: Identities;
+  readonly access: Access;
+
+  readonly models: Models;
+  readonly mcpServers: McpServers;
+  readonly bindu: BinduRuntime;
+
+  readonly agents = new Agents(this);
+  readonly features: AgentFeature[] = [skillRunners];
+  /** Released last to first when the host closes. */
+  readonly resources: AsyncDisposableStack;
+
+  /** Starts no agent: see `agents.resume`. */
+  static async open(options: HostOptions): Promise<Host> {
+    const { home, env } = options;
+    const resources = new AsyncDisposableStack();
+    try {
+      resources.use(lockFolder(home));
+      const database = resources.adopt(await openDatabase(join(home, 'skep.db')), (open) => open.destroy());
+      const taskStore = resources.adopt(await SqlTaskStore.open(database), ({ writer }) => writer.idle());
+      const vault = resources.adopt(await openVault({ home, passphrase: env.SKEP_PASSPHRASE }), (open) =>
+        open.close(),
+      );
+      const host = new Host(options, { resources, database, taskStore, vault });
+      await host.agents.load();
+      return host;
+    } catch (error) {
+      await resources.disposeAsync();
+      throw error;
+    }
+  }
+
+  private constructor(
+    { home, env, heartbeatMs = HEARTBEAT_MS, localModelServers }: HostOptions,
+    opened: Opened,
+  ) {
+    const { resources, database, taskStore, vault } = opened;
+    this.home = home;
+    this.env = env;
+    this.heartbeatMs = heartbeatMs;
+    this.skillsFolder = join(home, 'skills');
+    this.resources = resources;
+
+    this.database = database;
+    this.agentStore = new AgentStore(database);
+    this.skillStore = new SkillStore(database);
+    this.taskStore = taskStore;
+    this.taskIndex = new TaskIndex(taskStore);
+    this.vitals = new VitalsStore(database);
+    this.logbook = resources.adopt(new Logbook(new LogStore(database), this.redactor), (open) =>
+      open.close(),
+    );
+    this.logbook.stored.add(() => this.changes.notify('logs'));
+    this.log = this.logbook.for(HOST_SOURCE);
+    for (const [name, value] of Object.entries(env)) {
+      if (/(KEY|TOKEN|SECRET|PASSPHRASE|PASSWORD)$/.test(name)) this.redactor.learn(value);
+    }
+
+    this.vault = vault;
+    this.identities = new Identities(database, vault);
+    this.access = new Access(database, this.identities);
+
+    this.models = new Models(database, vault, env, localModelServers);
+    this.models.spent.add(() => this.changes.notify('models'));
+    this.mcpServers = resources.adopt(new McpServers(database, vault), (open) => open.close());
+    this.bindu = resources.adopt(new BinduRuntime(home), (open) => open.close());
+
+    resources.adopt(setInterval(() => this.#indexWhileIdle(), INDEX_MS).unref(), clearInterval);
+    resources.defer(() => this.agents.close());
+  }
+
+  async startCore(agent: HostedAgent, plugins: EdgePlugin[]): Promise<Core> {
+    const port = agent.settings.port ?? (await this.agents.freePort(agent));
+    if (agent.settings.core === 'builtin') return startBuiltinCore(agent, port, plugins);
+    const { startBinduCore } = await import('./bindu-core.ts');
+    return startBinduCore(agent, port);
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    this.taskStore.writer.stopRetrying();
+    return this.resources.disposeAsync();
+  }
+
+  /** A search first indexes whatever is left, so this only spreads that work over quiet moments. */
+  #indexWhileIdle(): void {
+    const idle = (): boolean => !this.resources.disposed && this.taskStore.writer.quietMs > INDEX_MS / 2;
+    if (idle()) this.taskIndex.catchUp(idle).catch((error) => idle() && this.log.warn(messageOf(error)));
+  }
+}

@@ -1,0 +1,284 @@
+import { signArtifact } from '../a2a/result-signature.ts';
+import { codeOf, messageOf } from '../base/errors.ts';
+import { KeyedLock } from '../base/keyed-lock.ts';
+import { LIMITS } from '../base/limits.ts';
+import type { Log } from '../base/log.ts';
+import type { Identity } from '../identity/identity.ts';
+import type { SupervisorState } from '../processes/supervisor.ts';
+import { recordVersion } from '../skills/versions.ts';
+import type { AgentRecord } from '../storage/agent-store.ts';
+import { TaskEngine, type TaskLimits } from '../tasks/engine.ts';
+import { agentStopped } from '../tasks/errors.ts';
+import type { Runner } from '../tasks/runner.ts';
+import { isFinal, textOf, type Task, type TaskEvent } from '../tasks/task.ts';
+import type { Attachment } from './agent-feature.ts';
+import { agentSettingsSchema, type AgentSettings } from './agent-settings.ts';
+import { AgentSkills } from './agent-skills.ts';
+import type { Core } from './core.ts';
+import { Heartbeat } from './heartbeat.ts';
+import type { Host } from './host.ts';
+
+export type AgentState =
+  'stopped' | 'starting' | 'running' | 'unhealthy' | 'restarting' | 'stopping' | 'failed';
+
+export interface AgentFailure {
+  code?: string;
+  message: string;
+  /** Offered when the agent's own port is taken. */
+  freePort?: number;
+}
+
+/** All that exists only between a start and a stop. */
+interface Run {
+  resources: AsyncDisposableStack;
+  starting: AbortController;
+  identity?: Identity;
+  runner?: Runner;
+  core?: Core;
+}
+
+/** One agent's life: its settings, skills and tasks, and the port and heartbeat that it has while it runs. */
+export class HostedAgent {
+  readonly host: Host;
+  readonly log: Log;
+  readonly skills: AgentSkills;
+  readonly engine: TaskEngine;
+  readonly heartbeat: Heartbeat;
+  state: AgentState = 'stopped';
+  failure?: AgentFailure;
+  /** How often its process has been started again since the agent was started. */
+  restarts = 0;
+  #record: AgentRecord;
+  #settings: AgentSettings;
+  /** Command-line choices, which last as long as this host and are never stored. */
+  #overrides: Partial<AgentSettings> = {};
+  #run?: Run;
+  readonly #lifecycle = new KeyedLock();
+
+  constructor(host: Host, record: AgentRecord) {
+    const { id } = record;
+    const warn = (error: unknown): void => this.log.warn(messageOf(error));
+    this.host = host;
+    this.#record = record;
+    this.#settings = agentSettingsSchema.parse(record.settings);
+    this.log = host.logbook.for(id);
+    this.skills = new AgentSkills(this.log, (taken) => {
+      if (taken) recordVersion(host.skillStore, taken).catch(warn);
+      host.changes.notify('agents');
+    });
+    this.engine = new TaskEngine({
+      agentId: id,
+      store: host.taskStore,
+      runner: { run: (input, context) => required(this.#run?.runner).run(input, context) },
+      limits: () => this.limits,
+      stamp: () => ({
+        'skep.skills': Object.fromEntries(this.skills.usable.map((skill) => [skill.name, skill.revision])),
+      }),
+      seal: (task, artifact) => signArtifact(this.identity, task, artifact),
+    });
+    this.engine.events.add((task, event) => this.#onTaskEvent(task, event));
+    this.heartbeat = new Heartbeat({
+      intervalMs: host.heartbeatMs,
+      queued: () => this.engine.load.queued,
+      onBeat: ({ miss }) => this.#onBeat(miss),
+      onVitals: (vitals) => void host.vitals.append(id, vitals).catch(warn),
+    });
+  }
+
+  get id(): string {
+    return this.#record.id;
+  }
+
+  get record(): Readonly<AgentRecord> {
+    return this.#record;
+  }
+
+  get settings(): AgentSettings {
+    return this.#settings;
+  }
+
+  get limits(): TaskLimits {
+    const { maxConcurrent, maxQueued, taskTimeoutSeconds, retries } = this.#settings;
+    return {
+      concurrency: maxConcurrent ?? this.skills.usable[0]?.maxConcurrent ?? LIMITS.concurrentTasks,
+      queued: maxQueued,
+      queuedBytes: LIMITS.queuedBytes,
+      timeoutMs: taskTimeoutSeconds * 1000,
+      retries,
+    };
+  }
+
+  /** The key is loaded only while the agent runs. */
+  get identity(): Identity {
+    return required(this.#run?.identity);
+  }
+
+  /** Set while the port is open. */
+  get url(): string | undefined {
+    return this.#run?.core?.url;
+  }
+
+  get port(): number | undefined {
+    return this.#run?.core?.port;
+  }
+
+  async save(changes: Partial<AgentRecord>): Promise<void> {
+    const record = { ...this.#record, ...changes };
+    this.#apply(record, this.#overrides);
+    await this.host.agentStore.save(record);
+  }
+
+  /** Stores `changes`; `null` brings a default back. Nothing changes unless all of them are valid. */
+  configure(changes: Record<string, unknown>): Promise<void> {
+    const entries = Object.entries({ ...this.#record.settings, ...changes });
+    const settings = Object.fromEntries(entries.filter(([, value]) => value !== null && value !== undefined));
+    const overrides = Object.fromEntries(
+      Object.entries(this.#overrides).filter(([name]) => !(name in changes)),
+    );
+    this.#apply({ ...this.#record, settings }, overrides);
+    return this.save({});
+  }
+
+  override(overrides: Partial<AgentSettings>): void {
+    this.#apply(this.#record, { ...this.#overrides, ...overrides });
+  }
+
+  /** Resolves once the port is bound and has been asked for a heartbeat. */
+  start(): Promise<void> {
+    return this.#lifecycle.run('', async () => {
+      if (this.#run) return;
+      const run: Run = { resources: new AsyncDisposableStack(), starting: new AbortController() };
+      this.#run = run;
+      this.restarts = 0;
+      this.#enter('starting');
+      try {
+        await this.#open(run);
+      } catch (error) {
+        await this.#release();
+        if (run.starting.signal.aborted) throw agentStopped();
+        throw await this.#fail(error);
+      }
+    });
+  }
+
+  stop(): Promise<void> {
+    this.#run?.starting.abort();
+    return this.#lifecycle.run('', async () => {
+      if (this.#run) {
+        this.#enter('stopping');
+        await this.#release();
+        this.log.info('Stopped.');
+      }
+      this.#enter('stopped');
+    });
+  }
+
+  /** Applies what only a start reads. A stopped agent stays stopped. */
+  async restart(): Promise<void> {
+    if (!this.#run) return;
+    await this.stop();
+    await this.start();
+  }
+
+  /** For whatever supervises a process of this agent. */
+  readonly observeProcess = (process: SupervisorState): void => {
+    if (process.status === 'running') {
+      if (this.state === 'restarting') this.#enter('running');
+    } else if (process.status === 'restarting') {
+      this.restarts = process.restarts;
+      this.heartbeat.markRestart();
+      this.log.warn(`${process.reason} Restarting in ${process.delayMs / 1000} s.`);
+      this.#enter('restarting', { message: process.reason });
+    } else {
+      void this.#lifecycle.run('', async () => {
+        await this.#release();
+        this.log.error(`It keeps crashing, so it stays stopped. ${process.reason}`);
+        this.#enter('failed', { code: 'crash-loop', message: process.reason });
+      });
+    }
+  };
+
+  async #open(run: Run): Promise<void> {
+    const { resources, starting } = run;
+    await this.skills.reload();
+    this.skills.assertUsable();
+    run.identity = await this.host.identities.load(this.#record.did);
+
+    const attachments: Attachment[] = [];
+    for (const feature of this.host.features) {
+      const attachment = (await feature(this, starting.signal)) ?? {};
+      resources.defer(async () => attachment[Symbol.asyncDispose]?.());
+      attachments.push(attachment);
+    }
+    run.runner = attachments.findLast((attachment) => attachment.runner)?.runner;
+
+    const plugins = attachments.flatMap((attachment) => attachment.plugin ?? []);
+    const core = await this.host.startCore(this, plugins);
+    run.core = core;
+    resources.defer(() => core.close());
+    // Released before the port closes, so that waiting callers still get their answer.
+    resources.defer(() => this.engine.stop());
+    await this.engine.start();
+    if (this.#record.settings.port !== core.port) await this.configure({ port: core.port });
+
+    const probes = [core, ...attachments];
+    this.log.info(`Started at ${core.url} as ${this.#record.did}.`);
+    resources.use(
+      await this.heartbeat.follow(async (signal) => {
+        const answers = await Promise.all(probes.map(async (part) => part.probe?.(signal)));
+        return { memoryBytes: answers.findLast((answer) => answer?.memoryBytes)?.memoryBytes };
+      }),
+    );
+  }
+
+  async #release(): Promise<void> {
+    await this.#run?.resources.disposeAsync().catch((error) => this.log.warn(messageOf(error)));
+    this.#run = undefined;
+  }
+
+  async #fail(error: unknown): Promise<unknown> {
+    const code = codeOf(error);
+    const freePort = code === 'port-taken' ? await this.host.agents.freePort(this) : undefined;
+    if (freePort && error instanceof Error) error.message += ` Port ${freePort} is free.`;
+    this.log.error(`Could not start: ${messageOf(error)}`);
+    this.#enter('failed', { code, message: messageOf(error), freePort });
+    return error;
+  }
+
+  #onBeat(miss: string | undefined): void {
+    if (!['starting', 'running', 'unhealthy'].includes(this.state)) return;
+    if (miss && this.state !== 'unhealthy') this.log.warn(`Missed a heartbeat: ${miss}`);
+    if (!miss && this.state === 'unhealthy') this.log.info('Answering again.');
+    this.#enter(miss ? 'unhealthy' : 'running', miss ? { code: 'no-heartbeat', message: miss } : undefined);
+  }
+
+  #onTaskEvent(task: Task, event: TaskEvent): void {
+    this.host.changes.notify('tasks');
+    if (event.type === 'updated' || event.type === 'noted') return;
+    this.host.changes.notify('agents');
+    if (isFinal(task.state)) this.heartbeat.countFinishedTask();
+    if (event.type === 'failed') this.log.error(`Task ${task.id} failed: ${textOf(event.message.parts)}`);
+    else if (event.type === 'requeued') this.log.warn(`Task ${task.id} will run again: ${event.reason}`);
+    else if (event.type !== 'submitted' && event.type !== 'started') {
+      this.log.info(`Task ${task.id} is ${task.state} after ${task.updatedAt - task.createdAt} ms.`);
+    }
+  }
+
+  #apply(record: AgentRecord, overrides: Partial<AgentSettings>): void {
+    this.#settings = agentSettingsSchema.parse({ ...record.settings, ...overrides });
+    this.#record = record;
+    this.#overrides = overrides;
+    this.host.changes.notify('agents');
+  }
+
+  #enter(state: AgentState, failure?: AgentFailure): void {
+    this.state = state;
+    this.failure = failure;
+    this.host.changes.notify('agents');
+  }
+}
+
+function required<Value>(whileRunning: Value | undefined): Value {
+  if (whileRunning === undefined) throw agentStopped();
+  return whileRunning;
+}

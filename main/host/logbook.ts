@@ -1,0 +1,72 @@
+import { messageOf } from '../base/errors.ts';
+import { Listeners } from '../base/listeners.ts';
+import { createLog, type Log } from '../base/log.ts';
+import type { LogLine, LogQuery, LogStore } from '../storage/log-store.ts';
+import type { Redactor } from './redaction.ts';
+
+export const HOST_SOURCE = 'host';
+
+const FLUSH_MS = 200;
+const LINE_CHARS = 8_000;
+const LINES_PER_SOURCE = 20_000;
+const PRUNE_EVERY = 1_000;
+
+/** The host's and the agents' logs: redacted, written in batches, and bounded on disk. */
+export class Logbook {
+  /** Hears each line as it is written, before it is stored. */
+  readonly lines = new Listeners<[Omit<LogLine, 'id'>]>();
+  readonly stored = new Listeners<[]>();
+  readonly #store: LogStore;
+  readonly #redactor: Redactor;
+  readonly #sincePruning = new Map<string, number>();
+  #pending: Omit<LogLine, 'id'>[] = [];
+  #timer?: NodeJS.Timeout;
+  #closed = false;
+
+  constructor(store: LogStore, redactor: Redactor) {
+    this.#store = store;
+    this.#redactor = redactor;
+  }
+
+  for(source: string): Log {
+    return createLog((level, text) => {
+      if (this.#closed) return;
+      const line = { source, at: Date.now(), level, text: this.#redactor.redact(text).slice(0, LINE_CHARS) };
+      this.#pending.push(line);
+      this.lines.notify(line);
+      this.#timer ??= setTimeout(() => void this.#flush(), FLUSH_MS);
+    });
+  }
+
+  async read(query: LogQuery): Promise<LogLine[]> {
+    await this.#flush();
+    return this.#store.read(query);
+  }
+
+  close(): Promise<void> {
+    this.#closed = true;
+    return this.#flush();
+  }
+
+  async #flush(): Promise<void> {
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
+    const lines = this.#pending;
+    if (lines.length === 0) return;
+    this.#pending = [];
+    try {
+      await this.#store.append(lines);
+      this.stored.notify();
+      for (const [source, own] of Map.groupBy(lines, (line) => line.source))
+        await this.#prune(source, own.length);
+    } catch (error) {
+      console.error(`Skep could not store ${lines.length} log lines: ${messageOf(error)}`);
+    }
+  }
+
+  async #prune(source: string, added: number): Promise<void> {
+    const count = (this.#sincePruning.get(source) ?? PRUNE_EVERY) + added;
+    this.#sincePruning.set(source, count < PRUNE_EVERY ? count : 0);
+    if (count >= PRUNE_EVERY) await this.#store.keepNewest(source, LINES_PER_SOURCE);
+  }
+}

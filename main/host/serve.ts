@@ -1,0 +1,60 @@
+import { lockedMessage } from '../identity/vault.ts';
+import { addPath } from './add-path.ts';
+import type { AgentSettings } from './agent-settings.ts';
+import { panelUrl, type HostAddress } from './client.ts';
+import { serveControl } from './control-server.ts';
+import { Host, type HostOptions } from './host.ts';
+import type { HostedAgent } from './hosted-agent.ts';
+
+export interface ServeOptions extends HostOptions {
+  /** Skill folders to add and start. */
+  folders?: string[];
+  /** The first folder's agent gets it and the others follow. 0 picks free ones. */
+  port?: number;
+  panelPort?: number;
+  /** For the folders' agents, or with no folders for every agent. They last until the host ends. */
+  overrides?: Partial<AgentSettings>;
+  /** Called with the host before any agent starts. */
+  prepare?: (host: Host) => Promise<void>;
+}
+
+export interface Served {
+  host: Host;
+  address: HostAddress;
+  ready: { panel: string; agents: { name: string; url?: string; did: string }[] };
+}
+
+/** A host with its control API and agents running. If a folder's agent cannot start, nothing is left running. */
+export async function serve(options: ServeOptions): Promise<Served> {
+  const { folders = [], port, overrides = {} } = options;
+  const host = await Host.open(options);
+  try {
+    await options.prepare?.(host);
+    const named = new Set<HostedAgent>();
+    for (const folder of folders) for (const agent of await addPath(host, folder)) named.add(agent);
+    if (folders.length === 0) host.agents.overrideAll(overrides);
+    for (const [index, agent] of [...named].entries()) {
+      if (port !== undefined) await agent.configure({ port: port === 0 ? 0 : port + index });
+      agent.override(overrides);
+    }
+
+    const { url, token } = host.resources.use(await serveControl(host, options.panelPort));
+    host.redactor.learn(token);
+    await Promise.all([...named].map((agent) => host.agents.start(agent)));
+    await host.agents.resume();
+    if (host.vault.status().locked) {
+      host.log.warn(lockedMessage(host.vault.status()));
+      void host.vault.unlocked.then(() => {
+        host.changes.notify('identity');
+        return host.agents.resume();
+      });
+    }
+
+    const shown = folders.length > 0 ? [...named] : host.agents.all().filter((agent) => agent.url);
+    const agents = shown.map((agent) => ({ name: agent.record.name, url: agent.url, did: agent.record.did }));
+    return { host, address: { url, token }, ready: { panel: panelUrl({ url, token }), agents } };
+  } catch (error) {
+    await host[Symbol.asyncDispose]();
+    throw error;
+  }
+}
