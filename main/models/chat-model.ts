@@ -2,7 +2,7 @@ import type { OpenAIClient } from '@langchain/openai';
 import type { RunContext } from '../tasks/runner.ts';
 import type { Usage } from '../tasks/task.ts';
 import { type Endpoint, clientOptions } from './endpoint.ts';
-import { ModelError, explainFailure } from './failure.ts';
+import { CONTEXT_REMEDY, ModelError, explainFailure } from './failure.ts';
 import type { ChatMessage, Completion, CompletionRequest, Model } from './model.ts';
 import { Reply } from './reply.ts';
 import { withRetries } from './retry.ts';
@@ -103,7 +103,7 @@ function refuseOverContext({ model, contextTokens }: ChatModelOptions, request: 
   if (contextTokens === undefined || needed < contextTokens) return;
   throw new ModelError(
     'model-context',
-    `The prompt takes about ${needed} tokens and ${model} holds ${contextTokens}. Send less text, or use a model with a larger context.`,
+    `The prompt takes about ${needed} tokens and ${model} holds ${contextTokens}. ${CONTEXT_REMEDY}`,
   );
 }
 
@@ -118,7 +118,8 @@ async function openStream(
 ): Promise<AsyncIterable<OpenAIClient.ChatCompletionChunk>> {
   const { ChatOpenAICompletions } = await import('@langchain/openai');
   const { model, temperature } = options;
-  const chat = new ChatOpenAICompletions({ ...clientOptions(options), model, temperature, maxTokens });
+  const client = clientOptions(options, fetchEvents);
+  const chat = new ChatOpenAICompletions({ ...client, model, temperature, maxTokens });
   return chat.completionWithRetry(
     {
       ...chat.invocationParams({
@@ -137,6 +138,14 @@ async function openStream(
     },
     { signal },
   );
+}
+
+/** A failure can also come as plain JSON under HTTP 200, which the client would read as an empty stream. */
+async function fetchEvents(...request: Parameters<typeof fetch>): Promise<Response> {
+  const response = await fetch(...request);
+  if (!response.ok || !response.headers.get('content-type')?.startsWith('application/json')) return response;
+  const body = await response.text();
+  return new Response(body.trimStart().startsWith('{') ? `data: ${body.replace(/[\r\n]/g, '')}\n\n` : body);
 }
 
 function toWire(message: ChatMessage): OpenAIClient.ChatCompletionMessageParam {

@@ -1,3 +1,4 @@
+import type { ClientOptions } from '@langchain/openai';
 import { z } from 'zod';
 
 /** An OpenAI-compatible server. */
@@ -27,14 +28,13 @@ export function isLoopback({ url }: Endpoint): boolean {
 }
 
 /** Settings for LangChain that keep the `OPENAI_*` variables from reaching another provider. */
-export function clientOptions({ url, key }: Endpoint): {
-  apiKey: string;
-  maxRetries: number;
-  configuration: { baseURL: string; organization: null; project: null; logLevel: 'off' };
-} {
+export function clientOptions(
+  { url, key }: Endpoint,
+  fetcher = fetch,
+): { apiKey: string; maxRetries: number; configuration: ClientOptions } {
   return {
     apiKey: key || 'none',
     maxRetries: 0,
-    configuration: { baseURL: url, organization: null, project: null, logLevel: 'off' },
+    configuration: { baseURL: url, organization: null, project: null, logLevel: 'off', fetch: fetcher },
   };
 }

@@ -9,6 +9,8 @@ const SHORTEST_SECRET = 6;
 const DROPPED_CONNECTION = ['ECONNRESET', 'EPIPE', 'UND_ERR_SOCKET'];
 const OVER_CONTEXT = /context[ _](length|size|window)/i;
 
+export const CONTEXT_REMEDY = 'Send less text, use a larger context, or correct its size in Settings.';
+
 const REMEDIES: Record<number, string> = {
   401: 'Check the API key.',
   402: 'Add credit to the account.',
@@ -41,8 +43,7 @@ export function explainFailure(error: unknown, endpoint: Endpoint): ModelError {
   ]);
 
   if (OVER_CONTEXT.test(reason)) {
-    const remedy = 'Send less text, or use a model with a larger context.';
-    return new ModelError('model-context', `${host} answered: ${reason}. ${remedy}`);
+    return new ModelError('model-context', `${host} answered: ${reason}. ${CONTEXT_REMEDY}`);
   }
   if (http) {
     const busy = [408, 429].includes(http.status) || http.status >= 500;

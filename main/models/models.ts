@@ -124,6 +124,8 @@ export class Models {
           throw new ModelError('model-failed', `${ref.model} took over two minutes. Try a smaller model.`);
         });
     }
+    // Now that the model is loaded, Ollama shows its real context.
+    this.providers.forgetModels(ref.providerId);
     return { durationMs: Math.round(performance.now() - startedAt) };
   }
 

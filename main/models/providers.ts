@@ -58,13 +58,13 @@ export class Providers {
 
   async replaceKey(id: string, key: string): Promise<void> {
     await this.#save(await this.#find(id), key);
-    this.#lists.delete(id);
+    this.forgetModels(id);
   }
 
   async remove(id: string): Promise<void> {
     if ((await this.#find(id)).hasKey) await this.#vault.delete(keyName(id));
     await this.#stored.remove(id);
-    this.#lists.delete(id);
+    this.forgetModels(id);
   }
 
   async endpoint(id: string): Promise<Endpoint> {
@@ -77,13 +77,17 @@ export class Providers {
   }
 
   /** Tasks share a recent list, so that each does not ask again. */
-  models(id: string, { fresh = false } = {}): Promise<ModelInfo[]> {
+  models(id: string): Promise<ModelInfo[]> {
     const recent = this.#lists.get(id);
-    if (recent && recent.expiresAt > Date.now() && !fresh) return recent.models;
+    if (recent && recent.expiresAt > Date.now()) return recent.models;
     const models = this.endpoint(id).then((endpoint) => listModels(endpoint));
     this.#lists.set(id, { expiresAt: Date.now() + LIST_LIFETIME_MS, models });
-    models.catch(() => this.#lists.delete(id));
+    models.catch(() => this.forgetModels(id));
     return models;
+  }
+
+  forgetModels(id: string): void {
+    this.#lists.delete(id);
   }
 
   async facts(ref: ModelRef): Promise<ModelFacts> {

@@ -5,6 +5,9 @@ import { ReasoningFilter } from './reasoning.ts';
 /** `cost` is OpenRouter's addition, in US dollars. */
 type ReportedUsage = OpenAIClient.CompletionUsage & { cost?: number };
 
+/** OpenRouter may report a failure on the choice. */
+type Choice = Partial<OpenAIClient.ChatCompletionChunk.Choice> & { error?: { message?: string } };
+
 /** A streamed answer, put together chunk by chunk. */
 export class Reply {
   text = '';
@@ -28,7 +31,8 @@ export class Reply {
   add(chunk: Partial<OpenAIClient.ChatCompletionChunk>): void {
     this.started = true;
     this.usage = chunk.usage ?? this.usage;
-    const choice: Partial<OpenAIClient.ChatCompletionChunk.Choice> = chunk.choices?.[0] ?? {};
+    const choice: Choice = chunk.choices?.[0] ?? {};
+    if (choice.error) throw new Error(choice.error.message);
     this.finishReason = choice.finish_reason ?? this.finishReason;
     this.refusal += choice.delta?.refusal ?? '';
     this.#write(this.#filter.push(choice.delta?.content ?? ''));

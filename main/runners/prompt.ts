@@ -1,7 +1,7 @@
 import { SkepError, codeOf } from '../base/errors.ts';
 import { messageText } from '../documents/message-text.ts';
 import { promptBudget, splitText } from '../models/budget.ts';
-import { ModelError } from '../models/failure.ts';
+import { CONTEXT_REMEDY, ModelError } from '../models/failure.ts';
 import type { ChatMessage } from '../models/model.ts';
 import type { Models } from '../models/models.ts';
 import type { ModelSettings } from '../models/settings.ts';
@@ -141,7 +141,7 @@ async function answerInParts(
     partTokens < LEAST_PART_TOKENS ? [] : [...splitText(request, partTokens).take(MOST_PARTS + 1)];
   if (parts.length === 0 || parts.length > MOST_PARTS) {
     const cause = `The request does not fit beside the skill in the ${contextTokens} tokens of ${label}, even in ${MOST_PARTS} parts.`;
-    throw new ModelError('model-context', `${cause} Send less text, or use a model with a larger context.`);
+    throw new ModelError('model-context', `${cause} ${CONTEXT_REMEDY}`);
   }
   context.emit({
     type: 'progress',

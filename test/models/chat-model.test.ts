@@ -61,9 +61,9 @@ describe('an answer', () => {
     },
   );
 
-  it('is the same however the stream is split', () => {
+  it('is the same however the stream is split', async () => {
     const piece = fc.constantFrom('<think>', '</think>', '<', '</', 'think>', '<thi', ' ', '\n', 'a', '思');
-    fc.assert(
+    await fc.assert(
       fc.property(fc.array(piece), fc.integer({ min: 1, max: 9 }), (pieces, size) => {
         const whole = pieces.join('');
         const filter = new ReasoningFilter();
@@ -79,6 +79,8 @@ describe('an answer', () => {
 describe('a failure', () => {
   it.each([
     [{ text: 'Half', error: 'Upstream overloaded' }, 'model-failed', 'Upstream overloaded'],
+    [{ status: 200, error: 'No capacity' }, 'model-failed', 'No capacity'],
+    [{ event: { choices: [{ error: { message: 'Model down' } }] } }, 'model-failed', 'Model down'],
     [{ status: 402, error: 'Insufficient credits' }, 'model-refused', '402 Insufficient credits. Add credit'],
     [
       { status: 400, error: { message: 'Provider returned error', metadata: { raw: 'Bad\nrole' } } },

@@ -126,9 +126,9 @@ describe('a small context', () => {
     expect(server.requests).toEqual([]);
   });
 
-  it('splits any text into whole characters that fit and join up', () => {
+  it('splits any text into whole characters that fit and join up', async () => {
     const unit = fc.constantFrom('a', ' ', '. ', '\n', '蜂', '。', '🐝');
-    fc.assert(
+    await fc.assert(
       fc.property(
         fc.string({ unit, maxLength: 200, size: 'max' }),
         fc.integer({ min: 2, max: 30 }),

@@ -36,6 +36,8 @@ export interface ScriptedReply {
   error?: string | Record<string, unknown>;
   /** After the text: stay silent, reset the socket, or end the stream with no finish reason. */
   fault?: 'hang' | 'reset' | 'truncate';
+  /** An event to send after the text, exactly as given. */
+  event?: unknown;
 }
 
 type Reply = string | ScriptedReply;
@@ -121,6 +123,7 @@ async function answer(
     send({ choices: [{ index: 0, delta }] });
   }
 
+  if (reply.event) send(reply.event);
   if (reply.fault === 'hang') return;
   if (reply.fault === 'reset') return response.write('\n', () => response.destroy());
   if (reply.fault === 'truncate') return response.end();

@@ -1,8 +1,9 @@
 import { extname } from 'node:path';
 import { z } from 'zod';
+import { LIMITS } from '../../base/limits.ts';
 import { nodeScript } from '../../processes/environment.ts';
 import { type LaunchOptions, describeExit, launch } from '../../processes/launch.ts';
-import { resolveSkillFile } from '../../skills/files.ts';
+import { listSkillFiles, resolveSkillFile } from '../../skills/files.ts';
 import { type Tool, defineTool } from './tool.ts';
 
 const TIME_LIMIT_MS = 60_000;
@@ -22,8 +23,10 @@ const INTERPRETERS: Record<string, Interpreter> = {
   '.ts': nodeScript,
 };
 
-export function isScript(path: string): boolean {
-  return extname(path) in INTERPRETERS;
+/** Every file that allowing this skill's scripts lets the model run. */
+export async function listScripts(folder: string): Promise<string[]> {
+  const { files } = await listSkillFiles(folder, LIMITS.skillFiles);
+  return files.map(({ path }) => path).filter((path) => extname(path) in INTERPRETERS);
 }
 
 export function runScriptTool(folder: string, timeLimitMs = TIME_LIMIT_MS): Tool {
