@@ -1,0 +1,55 @@
+import { SkepError } from '../base/errors.ts';
+import { type DidDocument, didDocument } from '../identity/did.ts';
+import type { IdentityRecord } from '../storage/identity-store.ts';
+import type { Host } from './host.ts';
+import type { HostedAgent } from './hosted-agent.ts';
+
+/** Whose identity is meant: an agent's, or with none the owner's. */
+type Holder = HostedAgent | undefined;
+
+export type IdentityView = IdentityRecord & { document: DidDocument };
+
+export async function didOf({ identities }: Host, holder: Holder): Promise<string> {
+  return (holder?.record ?? (await identities.ownerRecord()) ?? (await identities.owner())).did;
+}
+
+export async function describeIdentity(host: Host, holder: Holder): Promise<IdentityView> {
+  const record = await host.identities.requireRecord(await didOf(host, holder));
+  return { ...record, document: didDocument(record, record.createdAt) };
+}
+
+export async function rotateIdentity(host: Host, holder: Holder): Promise<void> {
+  const { did, publicKey } = await host.identities.rotate(await didOf(host, holder));
+  (holder ?? host).log.info(`The key of ${did} is now ${publicKey}.`);
+  host.access.reconsider(did);
+  // The Python core reads its key once. The built-in core follows the change, so its tasks run on.
+  if (holder?.settings.core === 'bindu') await holder.restart();
+}
+
+/** Gives the holder an exported identity. Its former key stays in the vault. */
+export async function importIdentity(
+  host: Host,
+  holder: Holder,
+  file: string,
+  passphrase: string,
+): Promise<void> {
+  const { identities, agents } = host;
+  const formerDid = await didOf(host, holder);
+  const { did } = await identities.import(file, passphrase, async (wanted) => {
+    if (wanted === formerDid) return;
+    const agent = [...agents.all(), ...agents.removed()].find(({ record }) => record.did === wanted);
+    const user =
+      (wanted === (await identities.ownerRecord())?.did ? 'the owner' : undefined) ??
+      (agent && `the ${agent.record.removedAt ? 'removed ' : ''}agent "${agent.record.name}"`);
+    if (user) {
+      throw new SkepError(
+        'identity-in-use',
+        `This identity already belongs to ${user}. Choose another file.`,
+      );
+    }
+  });
+  await (holder ? holder.save({ did }) : identities.setOwner(did));
+  (holder ?? host).log.info(`Imported the identity ${did}.`);
+  host.access.reconsider(formerDid);
+  await holder?.restart();
+}
