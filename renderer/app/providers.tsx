@@ -1,10 +1,12 @@
 import { MantineProvider, mergeThemeOverrides } from '@mantine/core';
 import { ModalsProvider } from '@mantine/modals';
 import { Notifications } from '@mantine/notifications';
+import { QueryClientProvider } from '@tanstack/react-query';
 import { type ReactNode, useMemo } from 'react';
 import { useTranslation } from 'react-i18next';
 import { Router } from 'wouter';
 import { useHashLocation } from 'wouter/use-hash-location';
+import { queryClient } from '../api/client.ts';
 import { cssVariables, theme } from '../theme/theme.ts';
 
 export function Providers({ children }: { children: ReactNode }): ReactNode {
@@ -18,10 +20,12 @@ export function Providers({ children }: { children: ReactNode }): ReactNode {
   );
   return (
     <MantineProvider theme={translatedTheme} cssVariablesResolver={cssVariables} defaultColorScheme="auto">
-      <Router hook={useHashLocation}>
-        <ModalsProvider>{children}</ModalsProvider>
-        <Notifications limit={4} autoClose={6000} />
-      </Router>
+      <QueryClientProvider client={queryClient}>
+        <Router hook={useHashLocation}>
+          <ModalsProvider>{children}</ModalsProvider>
+          <Notifications limit={4} autoClose={6000} />
+        </Router>
+      </QueryClientProvider>
     </MantineProvider>
   );
 }

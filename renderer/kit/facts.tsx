@@ -2,9 +2,15 @@ import { DataList } from '@mantine/core';
 import type { ReactNode } from 'react';
 
 /** Labelled values. A pair with no value is left out. */
-export function Facts({ items }: { items: [label: string, value: ReactNode][] }): ReactNode {
+export function Facts({
+  items,
+  labelWidth = 130,
+}: {
+  items: [label: string, value: ReactNode][];
+  labelWidth?: number;
+}): ReactNode {
   return (
-    <DataList gap={8} labelWidth={130}>
+    <DataList gap={8} labelWidth={labelWidth}>
       {items
         .filter(([, value]) => Boolean(value) || value === 0)
         .map(([label, value]) => (

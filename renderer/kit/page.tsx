@@ -69,3 +69,8 @@ export function Section({ title, description, actions, children }: Headed): Reac
     </Stack>
   );
 }
+
+/** A row of filters and buttons above a list. */
+export function FilterBar({ children }: { children: ReactNode }): ReactNode {
+  return <div className={classes.filterBar}>{children}</div>;
+}

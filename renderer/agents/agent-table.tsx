@@ -1,0 +1,113 @@
+import { Box, Group, Table, Text, VisuallyHidden } from '@mantine/core';
+import { memo, type ReactNode } from 'react';
+import { useTranslation } from 'react-i18next';
+import { Link } from 'wouter';
+import type { Agent } from '../api/client.ts';
+import { Copyable, RelativeTime } from '../kit/index.ts';
+import { AgentMenu, PowerButton } from './agent-controls.tsx';
+import { AgentStateBadge } from './agent-state.tsx';
+import classes from './agents.module.css';
+import { Avatar } from './avatar.tsx';
+import { Failure } from './failure.tsx';
+
+function Minor({ children }: { children: ReactNode }): ReactNode {
+  return (
+    <Text size="xs" c="dimmed" truncate>
+      {children}
+    </Text>
+  );
+}
+
+const AgentRow = memo(function AgentRow({ agent }: { agent: Agent }): ReactNode {
+  const { t } = useTranslation('agents');
+  const { id, name, description, state, heartbeat, load, url, did, runner, settings } = agent;
+  return (
+    <Table.Tbody className={classes.agent}>
+      <Table.Tr>
+        <Table.Td>
+          <Group gap="sm" wrap="nowrap">
+            <Avatar name={name} seed={id} size={32} />
+            <Box miw={0}>
+              <Text truncate>
+                <Link href={`/agents/${id}`} className={classes.name}>
+                  {name}
+                </Link>
+              </Text>
+              <Minor>{description}</Minor>
+            </Box>
+          </Group>
+        </Table.Td>
+        <Table.Td>
+          <AgentStateBadge state={state} />
+          {heartbeat && (
+            <Minor>
+              {t(heartbeat.miss ? 'missedBeat' : 'beat')} <RelativeTime at={heartbeat.at} />
+            </Minor>
+          )}
+        </Table.Td>
+        <Table.Td>
+          {load.working > 0 ? (
+            t('working', { count: load.working })
+          ) : (
+            <Text c="dimmed">{url ? t('idle') : '–'}</Text>
+          )}
+          {load.queued > 0 && <Minor>{t('queued', { count: load.queued })}</Minor>}
+        </Table.Td>
+        <Table.Td>
+          <Text truncate>{runner ? t(`withoutModel.${runner}`) : '–'}</Text>
+          <Minor>
+            {t(`core.${settings.core}`)} · {t('free')}
+          </Minor>
+        </Table.Td>
+        <Table.Td className={classes.roomy}>
+          {url ? <Copyable label={t('url')} value={url} /> : <Text c="dimmed">–</Text>}
+          <Minor>{t(`auth.${settings.auth}`)}</Minor>
+        </Table.Td>
+        <Table.Td className={classes.roomier}>
+          <Copyable label="DID" value={did} />
+        </Table.Td>
+        <Table.Td>
+          <Group gap={4} justify="flex-end" wrap="nowrap">
+            <PowerButton agent={agent} />
+            <AgentMenu agent={agent} />
+          </Group>
+        </Table.Td>
+      </Table.Tr>
+      {agent.failure && (
+        <Table.Tr>
+          <Table.Td colSpan={7} pt={0} pl={68}>
+            <Failure agent={agent} />
+          </Table.Td>
+        </Table.Tr>
+      )}
+    </Table.Tbody>
+  );
+});
+
+export function AgentTable({ agents }: { agents: Agent[] }): ReactNode {
+  const { t } = useTranslation('agents');
+  return (
+    <Table className={classes.table} stickyHeader withRowBorders={false} verticalSpacing={10}>
+      <Table.Thead className={classes.agent}>
+        <Table.Tr>
+          <Table.Th>{t('column.agent')}</Table.Th>
+          <Table.Th w={136}>{t('column.state')}</Table.Th>
+          <Table.Th w={100}>{t('column.queue')}</Table.Th>
+          <Table.Th w={160}>{t('column.model')}</Table.Th>
+          <Table.Th w={204} className={classes.roomy}>
+            {t('url')}
+          </Table.Th>
+          <Table.Th w={280} className={classes.roomier}>
+            DID
+          </Table.Th>
+          <Table.Th w={132}>
+            <VisuallyHidden>{t('app:actions')}</VisuallyHidden>
+          </Table.Th>
+        </Table.Tr>
+      </Table.Thead>
+      {agents.map((agent) => (
+        <AgentRow key={agent.id} agent={agent} />
+      ))}
+    </Table>
+  );
+}

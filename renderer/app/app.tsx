@@ -1,0 +1,63 @@
+import { Alert, Loader } from '@mantine/core';
+import { IconLock } from '@tabler/icons-react';
+import { useQuery } from '@tanstack/react-query';
+import type { ReactNode } from 'react';
+import { useTranslation } from 'react-i18next';
+import { Redirect, Route, Switch, useLocation } from 'wouter';
+import { AgentPage } from '../agents/agent-page.tsx';
+import { trpc } from '../api/client.ts';
+import { useConnection } from '../api/use-connection.ts';
+import { Empty } from '../kit/index.ts';
+import { Boundary } from './boundary.tsx';
+import { Commands } from './commands.tsx';
+import classes from './frame.module.css';
+import { allPages } from './pages.ts';
+import { Sidebar } from './sidebar.tsx';
+import { featureOverlays } from './slots.ts';
+
+function Reconnecting(): ReactNode {
+  const { t } = useTranslation('app');
+  return (
+    <Alert color="honey" radius={0} py={8} px={24} flex="none" icon={<Loader size={14} />}>
+      {t('reconnecting')}
+    </Alert>
+  );
+}
+
+export function App(): ReactNode {
+  const { t } = useTranslation('app');
+  const [location] = useLocation();
+  const connected = useConnection();
+  const { error } = useQuery(trpc.host.info.queryOptions());
+
+  if (error?.data?.code === 'UNAUTHORIZED') {
+    return (
+      <main className={classes.alone}>
+        <Empty icon={IconLock} title={t('noToken.title')} description={t('noToken.body')} />
+      </main>
+    );
+  }
+  return (
+    <div className={classes.frame}>
+      <Sidebar />
+      <main className={classes.main} tabIndex={-1}>
+        {!connected && <Reconnecting />}
+        <Boundary key={location.split('/')[1]}>
+          <Switch>
+            <Route<{ id: string; tab?: string }> path="/agents/:id/:tab?/*?">
+              {({ id, tab }) => <AgentPage key={id} id={id} tab={tab} />}
+            </Route>
+            {allPages.map(({ id, component }) => (
+              <Route key={id} path={`/${id}/*?`} component={component} />
+            ))}
+            <Redirect to="/agents" replace />
+          </Switch>
+        </Boundary>
+      </main>
+      <Commands />
+      {featureOverlays.map((Overlay, index) => (
+        <Overlay key={index} />
+      ))}
+    </div>
+  );
+}

@@ -1,0 +1,35 @@
+import type { TablerIcon } from '@tabler/icons-react';
+import type { ComponentType } from 'react';
+import type { Agent } from '../api/client.ts';
+
+export interface Slot<Props = object> {
+  /** Its part of the address. */
+  id: string;
+  /** A translation key with its namespace, such as `skills:tab`. */
+  label: string;
+  component: ComponentType<Props>;
+}
+
+export interface PageSlot extends Slot {
+  icon: TablerIcon;
+}
+
+export interface AgentTab extends Slot<{ agent: Agent }> {
+  /** It fills the height and does its own scrolling. */
+  fill?: boolean;
+  when?: (agent: Agent) => boolean;
+}
+
+/** Whole screens, listed in the sidebar. */
+export const featurePages: PageSlot[] = [];
+
+export const featureAgentTabs: AgentTab[] = [];
+
+/** Sections of an agent's Settings tab. */
+export const featureAgentSettings: ComponentType<{ agent: Agent }>[] = [];
+
+/** Tabs of the Settings screen. */
+export const featureSettings: Slot[] = [];
+
+/** Mounted once, on every screen. */
+export const featureOverlays: ComponentType[] = [];

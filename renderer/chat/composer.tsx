@@ -1,0 +1,121 @@
+import { Button, FileButton, Group, Pill, Text, Textarea } from '@mantine/core';
+import { IconArrowUp, IconPaperclip } from '@tabler/icons-react';
+import { useMutation } from '@tanstack/react-query';
+import { type KeyboardEvent, type ReactNode, useRef, useState } from 'react';
+import { useTranslation } from 'react-i18next';
+import type { Part } from '../../main/tasks/task.ts';
+import { ErrorNote, fileToBase64, formatBytes, IconButton } from '../kit/index.ts';
+import classes from './chat.module.css';
+
+async function partsOf(text: string, files: File[]): Promise<Part[]> {
+  const attachments = files.map(async (file): Promise<Part> => {
+    const mimeType = file.type || undefined;
+    return { kind: 'file', file: { name: file.name, mimeType, bytes: await fileToBase64(file) } };
+  });
+  const words: Part[] = text.trim() ? [{ kind: 'text', text }] : [];
+  return [...words, ...(await Promise.all(attachments))];
+}
+
+interface ComposerProps {
+  text: string;
+  onTextChange: (change: (text: string) => string) => void;
+  placeholder: string;
+  /** What was typed is cleared only once this resolves. */
+  onSend: (parts: Part[]) => Promise<unknown>;
+  disabled?: boolean;
+  /** More controls, beside Send. */
+  children?: ReactNode;
+}
+
+export function Composer({
+  text,
+  onTextChange,
+  placeholder,
+  onSend,
+  disabled,
+  children,
+}: ComposerProps): ReactNode {
+  const { t } = useTranslation('chat');
+  const [files, setFiles] = useState<File[]>([]);
+  const resetPicker = useRef<() => void>(null);
+  const send = useMutation({
+    meta: { inline: true },
+    mutationFn: async (draft: { text: string; files: File[] }) =>
+      onSend(await partsOf(draft.text, draft.files)),
+    onSuccess(_, sent) {
+      onTextChange((typed) => (typed.startsWith(sent.text) ? typed.slice(sent.text.length) : typed));
+      setFiles((attached) => attached.filter((file) => !sent.files.includes(file)));
+    },
+  });
+  const ready = !disabled && !send.isPending && (text.trim() !== '' || files.length > 0);
+
+  function attach(added: Iterable<File>): void {
+    setFiles([...files, ...added]);
+    resetPicker.current?.();
+  }
+
+  function sendOnEnter(event: KeyboardEvent): void {
+    // While an input method is composing, Enter picks a word.
+    if (event.key !== 'Enter' || event.shiftKey || event.nativeEvent.isComposing) return;
+    event.preventDefault();
+    if (ready) send.mutate({ text, files });
+  }
+
+  return (
+    <>
+      <ErrorNote error={send.error} />
+      <div className={classes.composer}>
+        <Textarea
+          variant="unstyled"
+          autosize
+          minRows={2}
+          maxRows={9}
+          aria-label={t('message')}
+          placeholder={placeholder}
+          value={text}
+          onChange={({ currentTarget: { value } }) => onTextChange(() => value)}
+          onKeyDown={sendOnEnter}
+          onPaste={({ clipboardData }) =>
+            clipboardData.types.includes('text/plain') || attach(clipboardData.files)
+          }
+        />
+        <Group gap={6} p={8} pt={4} wrap="nowrap" align="flex-end">
+          <FileButton multiple onChange={attach} resetRef={resetPicker}>
+            {(props) => <IconButton icon={IconPaperclip} label={t('attach')} {...props} />}
+          </FileButton>
+          <Group gap={4} flex={1} mih={28}>
+            {files.map((file, index) => (
+              <Pill
+                key={index}
+                withRemoveButton
+                removeButtonProps={{
+                  'aria-label': t('detach', { name: file.name }),
+                  'aria-hidden': false,
+                  tabIndex: 0,
+                }}
+                onRemove={() => setFiles(files.toSpliced(index, 1))}
+              >
+                {file.name} · {formatBytes(file.size)}
+              </Pill>
+            ))}
+            {files.length === 0 && (
+              <Text size="xs" c="dimmed" lineClamp={1}>
+                {t('keys')}
+              </Text>
+            )}
+          </Group>
+          {children}
+          <Button
+            size="xs"
+            disabled={!ready}
+            loading={send.isPending}
+            leftSection={<IconArrowUp size={14} />}
+            onClick={() => send.mutate({ text, files })}
+          >
+            {t('send')}
+          </Button>
+        </Group>
+      </div>
+    </>
+  );
+}

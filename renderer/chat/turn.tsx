@@ -1,0 +1,63 @@
+import { Group, Loader, Stack, Text } from '@mantine/core';
+import type { ReactNode } from 'react';
+import { useTranslation } from 'react-i18next';
+import type { Verdict } from '../../main/a2a/result-signature.ts';
+import type { Message, Part, TaskState } from '../../main/tasks/task.ts';
+import { CopyIcon, ErrorNote } from '../kit/index.ts';
+import { Parts, textOf } from '../tasks/parts.tsx';
+import { Result } from '../tasks/result.tsx';
+import { SignatureBadge } from '../tasks/signature.tsx';
+import { isActive, TASK_TONES, TaskStateBadge } from '../tasks/task-state.tsx';
+import classes from './chat.module.css';
+
+export interface TurnProps {
+  state: TaskState;
+  history: Message[];
+  artifacts: { parts: Part[] }[];
+  signature: Verdict;
+  /** What has been streamed so far, and the latest word on how it is going. */
+  progress?: { text: string; note?: string };
+  /** More for the line under the answer. */
+  children?: ReactNode;
+}
+
+/** One task as a conversation: its messages, then the answer as it arrives. */
+export function Turn({ state, history, artifacts, signature, progress, children }: TurnProps): ReactNode {
+  const { t } = useTranslation('tasks');
+  const answer = artifacts.flatMap(({ parts }) => parts);
+  const last = history.at(-1);
+  const reason = TASK_TONES[state] === 'bad' && last?.role === 'agent' ? last : undefined;
+  // Some agents put their answer in the history too.
+  const repeated = answer.length > 0 && last?.role === 'agent' && textOf(last.parts) === textOf(answer);
+  const messages = reason || repeated ? history.slice(0, -1) : history;
+  return (
+    <Stack gap="sm">
+      {messages.map(({ role, parts }, index) => (
+        <div key={index} className={role === 'user' ? classes.own : undefined}>
+          <Parts parts={parts} typed={role === 'user'} />
+        </div>
+      ))}
+      {state === 'working' && progress?.text && <Parts parts={[{ kind: 'text', text: progress.text }]} />}
+      {answer.length > 0 && <Result parts={answer} />}
+      <ErrorNote error={reason && textOf(reason.parts)} />
+      <Group gap="xs" mih={24} fz="xs">
+        <Group gap="xs" role="status">
+          {isActive(state) ? (
+            <>
+              <Loader size={12} />
+              <Text size="xs" c="dimmed">
+                {progress?.note ?? t(`state.${state}`)}
+              </Text>
+            </>
+          ) : state === 'completed' ? (
+            <SignatureBadge verdict={signature} />
+          ) : (
+            <TaskStateBadge state={state} />
+          )}
+        </Group>
+        {children}
+        {textOf(answer) && <CopyIcon label={t('result')} value={textOf(answer)} />}
+      </Group>
+    </Stack>
+  );
+}

@@ -1,0 +1,101 @@
+import 'uplot/dist/uPlot.min.css';
+import { Group, Paper, Text, Title, useComputedColorScheme } from '@mantine/core';
+import { useElementSize } from '@mantine/hooks';
+import { type ReactNode, useEffect, useState } from 'react';
+import { useTranslation } from 'react-i18next';
+import UPlot from 'uplot';
+import { formatDateTime } from '../kit/index.ts';
+
+const HEIGHT = 150;
+const DAY_MS = 86_400_000;
+
+interface ChartProps {
+  title: string;
+  times: number[];
+  /** Null where nothing was measured, which leaves a gap. */
+  values: (number | null)[];
+  format: (value: number) => string;
+  bars?: boolean;
+}
+
+export function Chart({ title, times, values, format, bars }: ChartProps): ReactNode {
+  const { t, i18n } = useTranslation('health');
+  const scheme = useComputedColorScheme();
+  const { ref, width } = useElementSize<HTMLDivElement>();
+  const [target, setTarget] = useState<HTMLDivElement | null>(null);
+  const [pointed, setPointed] = useState<number | null>(null);
+
+  useEffect(() => {
+    if (!target || !width) return;
+    const style = getComputedStyle(target);
+    const colour = (name: string): string => style.getPropertyValue(name);
+    const honey = colour('--mantine-color-honey-7');
+    const axis = {
+      stroke: colour('--mantine-color-dimmed'),
+      font: `11px ${style.fontFamily}`,
+      ticks: { show: false },
+    };
+    const [from = 0, to = 0] = [times[0], times.at(-1)];
+    const tick = new Intl.DateTimeFormat(
+      i18n.language,
+      to - from > DAY_MS ? { month: 'short', day: 'numeric' } : { timeStyle: 'short' },
+    );
+    const plot = new UPlot(
+      {
+        width,
+        height: HEIGHT,
+        ms: 1,
+        legend: { show: false },
+        cursor: { y: false, drag: { x: false } },
+        hooks: { setCursor: [({ cursor }) => setPointed(cursor.idx ?? null)] },
+        scales: { y: { range: (_, _min, max) => [0, Math.max(max * 1.15, 4)] } },
+        axes: [
+          {
+            ...axis,
+            size: 26,
+            space: 80,
+            grid: { show: false },
+            values: (_, at) => at.map((ms) => tick.format(ms)),
+          },
+          {
+            ...axis,
+            size: 62,
+            grid: { stroke: colour('--skep-line'), width: 1 },
+            values: (_, all) => all.map((value) => format(value)),
+          },
+        ],
+        series: [
+          {},
+          bars
+            ? { fill: honey, points: { show: false }, paths: UPlot.paths.bars?.({ size: [0.7, 8] }) }
+            : { stroke: honey, fill: `${honey}1f`, width: 1.5, points: { size: 3, fill: honey } },
+        ],
+      },
+      [times, values],
+      target,
+    );
+    return () => plot.destroy();
+  }, [target, width, scheme, i18n.language, times, values, format, bars]);
+
+  const peak = Math.max(0, ...values.map((value) => value ?? 0));
+  const [at, value] = pointed === null ? [] : [times[pointed], values[pointed]];
+  const summary = t('peak', { value: format(peak) });
+  return (
+    <Paper withBorder p="sm" pb={4} miw={0}>
+      <Group justify="space-between" wrap="nowrap" mb={4}>
+        <Title order={3}>{title}</Title>
+        <Text size="xs" c="dimmed" truncate>
+          {at && typeof value === 'number' ? `${formatDateTime(at)} · ${format(value)}` : summary}
+        </Text>
+      </Group>
+      <div
+        ref={ref}
+        role="img"
+        aria-label={`${title}: ${summary}`}
+        style={{ height: HEIGHT, overflow: 'hidden' }}
+      >
+        <div ref={setTarget} />
+      </div>
+    </Paper>
+  );
+}
