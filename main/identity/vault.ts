@@ -4,6 +4,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import PQueue from 'p-queue';
 import { z } from 'zod';
 import { SkepError, messageOf } from '../base/errors.ts';
+import { Listeners } from '../base/listeners.ts';
 import { type KeychainRequest, askKeychain } from './keychain.ts';
 import { SEALING_KEY_BYTES, newStretching, seal, stretch, unseal } from './sealing.ts';
 import { type Protection, type VaultFile, readVaultFile, writeVaultFile } from './vault-file.ts';
@@ -30,6 +31,8 @@ interface Lock {
 
 /** Named secrets in one encrypted file, whose key is in the OS keychain or comes from a passphrase. */
 export class Vault {
+  /** Told each secret that is read or stored, so that logs can leave it out. */
+  readonly handled = new Listeners<[secret: string]>();
   readonly #path: string;
   readonly #writes = new PQueue({ concurrency: 1 });
   readonly #unlocked = Promise.withResolvers<void>();
@@ -57,11 +60,14 @@ export class Vault {
     };
   }
 
-  get(name: string): Promise<string | undefined> {
-    return this.#writes.add(() => this.#contents().secrets.get(name));
+  async get(name: string): Promise<string | undefined> {
+    const secret = await this.#writes.add(() => this.#contents().secrets.get(name));
+    if (secret !== undefined) this.handled.notify(secret);
+    return secret;
   }
 
   set(name: string, secret: string): Promise<void> {
+    this.handled.notify(secret);
     return this.#change((secrets) => secrets.set(name, secret));
   }
 

@@ -77,3 +77,13 @@ test('a secret that could not be written is not served as if it had been', async
   await expect(vault.set('api-key', 'sk-second')).rejects.toMatchObject({ code: 'vault-unusable' });
   expect(await vault.get('api-key')).toBe('sk-first');
 });
+
+test('a listener hears of each secret that is read or stored', async () => {
+  const { vault } = await vaultWithSecret();
+  const heard: string[] = [];
+  vault.handled.add((secret) => heard.push(secret));
+  await vault.get('api-key');
+  await vault.get('absent');
+  await vault.set('wallet', '0xsecond');
+  expect(heard).toEqual(['sk-first', '0xsecond']);
+});
