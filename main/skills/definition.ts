@@ -33,7 +33,11 @@ export interface Definition {
 
 /** Zero-based lines of a file's YAML; `end` is past the last, and -1 when front matter is never closed. */
 export function yamlSpan(name: string, lines: string[]): { start: number; end: number } | undefined {
-  if (definitionFormat(name) === 'yaml') return { start: 0, end: lines.length };
+  if (definitionFormat(name) === 'yaml') {
+    // YAML copied from a chat comes with its code fence.
+    const end = lines[0]?.startsWith('```') ? lines.findLastIndex((line) => line.startsWith('```')) : 0;
+    return end > 0 ? { start: 1, end } : { start: 0, end: lines.length };
+  }
   const isFence = (line = ''): boolean => line.trimEnd() === '---';
   const first = lines.findIndex((line) => line.trim() !== '');
   if (!isFence(lines[first])) return undefined;
@@ -44,6 +48,7 @@ const REMEDIES: Partial<Record<YAMLError['code'], string>> = {
   TAB_AS_INDENT: 'Indent with spaces.',
   BAD_INDENT: 'Line up the items of one list or map, and close every bracket.',
   MISSING_CHAR: 'Write "name: value", and close every quote and bracket.',
+  MULTILINE_IMPLICIT_KEY: 'Write each field as "name: value", with a plain colon and a space.',
   MULTIPLE_DOCS: 'Remove the extra --- line.',
 };
 
@@ -155,6 +160,6 @@ export function parseDefinition({ name, text }: DefinitionFile): Definition {
   if (!span) return { fields: new Map(), body: text.trim(), problems: [] };
   if (span.end === -1) return broken(span.start, 'The front matter never ends. Add a line of --- after it.');
   const yaml = lines.slice(span.start, span.end).join('\n');
-  const body = lines.slice(span.end + 1).join('\n');
+  const body = definitionFormat(name) === 'yaml' ? '' : lines.slice(span.end + 1).join('\n');
   return { ...parseFields(name, yaml, span.start), body: body.trim() };
 }

@@ -3,6 +3,7 @@ import { canonicalName, isFieldName } from './field-names.ts';
 
 /** `key: value`, `- key: value` or `- value`: the indentation, the dash, the key and the value. */
 const ENTRY = /^( *)(- +)?(?:([\w-]+):[ \t]+)?(\S.*)$/;
+const LEAD = /^\s*(-\s+)?([\w-]+:\s+)?/;
 const CLOSERS: Record<string, string> = { '[': ']', '{': '}', '"': '"', "'": "'" };
 const BLOCK_TEXT = /^[|>][+\-\d]*\s*(#.*)?$/;
 const TEXT_FIELDS = new Set(['name', 'description', 'license', 'compatibility']);
@@ -48,9 +49,10 @@ function isMisread(key: string | undefined, value: string): boolean {
 
 /** Quotes prose that YAML would refuse or misread, such as `description: Use when: ...` or `[beta] ...`. */
 export function quoteProse(yaml: string): QuotedYaml {
-  const lines = yaml.split('\n');
+  // Text copied from a web page has no-break spaces where YAML needs plain ones.
+  const lines = yaml.split('\n').map((line) => line.replace(LEAD, (lead) => lead.replaceAll('\u00A0', ' ')));
   const quotedLines: number[] = [];
-  const isBroken = isRefused(yaml);
+  const isBroken = isRefused(lines.join('\n'));
   for (let index = 0; index < lines.length; index += 1) {
     const [, indent = '', dash = '', key, value = ''] = ENTRY.exec(lines[index] ?? '') ?? [];
     const opensCollection = /^(#|[&!]\S*\s*$)/.test(value) || (key === undefined && /^[\w-]+:$/.test(value));

@@ -29,6 +29,7 @@ describe('a file as people save it', () => {
       'SKILL.md',
       CLEAN.replace('---\nname', '--- \nname').replace('.\n---', '.\n---  '),
     ],
+    ['no-break spaces', 'SKILL.md', CLEAN.replaceAll(': ', ':\u00A0')],
     ['capitalised keys', 'SKILL.md', CLEAN.replace('name', 'Name').replace('description', 'Description')],
   ])('%s gives the clean result', async (_, name, content) => {
     expect(await load({ [name]: content })).toMatchObject({
@@ -37,6 +38,13 @@ describe('a file as people save it', () => {
         description: 'Explains tides, 潮汐.',
         instructions: '# Tides\n\nBe brief.\n\n---\n\nMore.',
       },
+      problems: [],
+    });
+  });
+
+  test('YAML in a code fence is read', () => {
+    expect(fromYaml('```yaml\ndescription: d\n```\n')).toMatchObject({
+      skill: { description: 'd' },
       problems: [],
     });
   });
