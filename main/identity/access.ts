@@ -77,6 +77,12 @@ export class Access {
       : { caller: { id: client.id, name: client.name, revoked } };
   }
 
+  /** The first gate alone, for before a large body is read. It spends none of the caller's rate limit. */
+  async tokenRefusal(headers: IncomingHttpHeaders): Promise<Refusal | undefined> {
+    const grant = await this.#checkToken(headers);
+    return 'gate' in grant ? grant : undefined;
+  }
+
   /** For this host's own agents only. Another host issues its own secret for the owner's DID. */
   async ownerCredentials(): Promise<{ identity: Identity; clientId: string; clientSecret: string }> {
     const identity = await this.#identities.owner();

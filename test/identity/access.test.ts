@@ -125,7 +125,7 @@ test('a bearer token needs no signature, expires, and can be replaced', async ()
   expect(await bearer(second.token)).toMatchObject(refused('token', 401, { error: { code: -32011 } }));
 });
 
-test('the rate limit is per caller, is not spent by forgeries, and lifts after a minute', async () => {
+test('the rate limit is per caller, is not spent by forgeries or early checks, and lifts after a minute', async () => {
   const { access, admit } = await openAccess();
   const [ada, bob] = [
     await admit('ada', { requestsPerMinute: 2 }),
@@ -133,6 +133,8 @@ test('the rate limit is per caller, is not spent by forgeries, and lifts after a
   ];
   setClock(Date.now());
   await ask(access, ada.headers('another body'));
+  expect(await access.tokenRefusal(ada.headers(body))).toBeUndefined();
+  expect(await access.tokenRefusal({})).toMatchObject({ gate: 'token' });
   expect(await ask(access, ada.headers(body))).toMatchObject(admitted(ada.id));
   expect(await ask(access, ada.headers(body))).toMatchObject(admitted(ada.id));
   expect(await ask(access, ada.headers(body))).toMatchObject({
