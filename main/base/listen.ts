@@ -9,13 +9,20 @@ export async function listen(server: Server, host: string, port: number): Promis
   } catch (error) {
     throw codeOf(error) === 'EADDRINUSE'
       ? new SkepError('port-taken', `Port ${port} is in use by another program. Choose another port.`)
-      : new SkepError('cannot-listen', `Cannot listen on ${host}:${port}: ${messageOf(error)}. Choose another address.`);
+      : new SkepError(
+          'cannot-listen',
+          `Cannot listen on ${host}:${port}: ${messageOf(error)}. Choose another address.`,
+        );
   }
   return (server.address() as AddressInfo).port;
 }
 
 /** The first port from `first` on that can be bound and is not `reserved`. */
-export async function freePort(host: string, first = 0, reserved: ReadonlySet<number> = new Set()): Promise<number> {
+export async function freePort(
+  host: string,
+  first = 0,
+  reserved: ReadonlySet<number> = new Set(),
+): Promise<number> {
   for (let port = first; ; port += 1) {
     if (reserved.has(port)) continue;
     const server = createServer();

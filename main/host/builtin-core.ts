@@ -1,7 +1,7 @@
 import type { EdgePlugin, ServedAgent } from '../a2a/served-agent.ts';
 import { serveAgent } from '../a2a/server.ts';
 import type { Core } from './core.ts';
-import { askHealth } from './health-check.ts';
+import { askHealth } from '../base/health-check.ts';
 import type { HostedAgent } from './hosted-agent.ts';
 
 /** Getters, so that an edit or a rename shows in the very next request. */

@@ -126,6 +126,7 @@ export class Host implements AsyncDisposable {
     }
 
     this.vault = vault;
+    vault.handled.add((secret) => this.redactor.learn(secret));
     this.identities = new Identities(database, vault);
     this.access = new Access(database, this.identities);
 
@@ -138,7 +139,7 @@ export class Host implements AsyncDisposable {
     resources.defer(() => this.agents.close());
   }
 
-  async startCore(agent: HostedAgent, plugins: EdgePlugin[]): Promise<Core> {
+  async startCore(agent: HostedAgent, plugins: EdgePlugin[], signal: AbortSignal): Promise<Core> {
     const port = agent.settings.port ?? (await this.agents.freePort(agent));
     if (agent.settings.core === 'builtin') return startBuiltinCore(agent, port, plugins);
     const { startBinduCore } = await import('./bindu-core.ts');

@@ -213,7 +213,7 @@ export class HostedAgent {
     run.runner = attachments.findLast((attachment) => attachment.runner)?.runner;
 
     const plugins = attachments.flatMap((attachment) => attachment.plugin ?? []);
-    const core = await this.host.startCore(this, plugins);
+    const core = await this.host.startCore(this, plugins, starting.signal);
     run.core = core;
     resources.defer(() => core.close());
     // Released before the port closes, so that waiting callers still get their answer.
