@@ -1,7 +1,7 @@
-import { sql, type Kysely } from 'kysely';
+import { sql, type Generated, type Kysely } from 'kysely';
 import type { LogLevel } from '../base/log.ts';
 import type { Database } from './database.ts';
-import { inStatements } from './statements.ts';
+import { bulkInsert } from './statements.ts';
 
 export interface LogLine {
   id: number;
@@ -21,10 +21,13 @@ export interface LogQuery {
   limit: number;
 }
 
-type LogTables = { logs: LogLine };
+type LogTables = { logs: Omit<LogLine, 'id'> & { id: Generated<number> } };
 
 export class LogStore {
   readonly #database: Kysely<LogTables>;
+  readonly #insert = bulkInsert((rows: Omit<LogLine, 'id'>[]) =>
+    this.#database.insertInto('logs').values(rows),
+  );
 
   constructor(database: Database) {
     this.#database = database.$extendTables<LogTables>();
@@ -32,8 +35,7 @@ export class LogStore {
 
   append(lines: Omit<LogLine, 'id'>[]): Promise<void> {
     return this.#database.transaction().execute(async (transaction) => {
-      for (const rows of inStatements(lines as LogLine[]))
-        await transaction.insertInto('logs').values(rows).execute();
+      for (const statement of this.#insert(lines)) await transaction.executeQuery(statement);
     });
   }
 

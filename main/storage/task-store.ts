@@ -1,10 +1,10 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { sql, type SelectQueryBuilder } from 'kysely';
+import { sql, type CompiledQuery, type SelectQueryBuilder } from 'kysely';
 import type { ContextSummary, Page, Scope, TaskFilter, TaskStore } from '../tasks/store.ts';
 import { FINAL_STATES, type Task, type TaskEvent, type TaskState } from '../tasks/task.ts';
 import { blankTask, replay } from '../tasks/transition.ts';
 import type { Database } from './database.ts';
-import { inStatements } from './statements.ts';
+import { compiledOnce, inStatements } from './statements.ts';
 import type { TaskDatabase, TaskRow, TaskTables } from './task-tables.ts';
 import { TaskWriter } from './task-writer.ts';
 
@@ -13,6 +13,7 @@ export type TaskQuery = SelectQueryBuilder<TaskTables, 'tasks', object>;
 export class SqlTaskStore implements TaskStore {
   readonly database: TaskDatabase;
   readonly writer: TaskWriter;
+  readonly #tasksWithMessage: (messageId: [string]) => CompiledQuery<{ task_key: number }>;
   #lastKey: number;
 
   static async open(database: Database): Promise<SqlTaskStore> {
@@ -29,6 +30,9 @@ export class SqlTaskStore implements TaskStore {
   private constructor(database: TaskDatabase, lastKey: number) {
     this.database = database;
     this.writer = new TaskWriter(database);
+    this.#tasksWithMessage = compiledOnce(
+      database.selectFrom('task_messages').select('task_key').where('message_id', '=', ''),
+    );
     // Starting from the clock keeps a deleted task's key from being given out again after a restart.
     this.#lastKey = Math.max(lastKey, Date.now() * 1000);
   }
@@ -46,11 +50,17 @@ export class SqlTaskStore implements TaskStore {
   }
 
   async findByMessage(scope: Scope, messageId: string): Promise<Task | undefined> {
-    const keys = this.database
-      .selectFrom('task_messages')
-      .select('task_key')
-      .where('message_id', '=', messageId);
-    return (await this.load(this.#scoped(scope).where('key', 'in', keys)))[0];
+    const { rows } = await this.database.executeQuery(this.#tasksWithMessage([messageId]));
+    if (rows.length === 0) return undefined;
+    return (
+      await this.load(
+        this.#scoped(scope).where(
+          'key',
+          'in',
+          rows.map((row) => row.task_key),
+        ),
+      )
+    )[0];
   }
 
   /** For the owner, who sees every caller's tasks. */

@@ -1,8 +1,9 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import type { CompiledQuery } from 'kysely';
 import { SkepError, messageOf } from '../base/errors.ts';
 import type { Task, TaskEvent } from '../tasks/task.ts';
-import { inStatements } from './statements.ts';
-import type { TaskDatabase, TaskRow } from './task-tables.ts';
+import { bulkInsert } from './statements.ts';
+import type { TaskDatabase, TaskRow, TaskTables } from './task-tables.ts';
 
 const PREVIEW_CHARS = 160;
 const RETRY_MS = 500;
@@ -18,6 +19,7 @@ export class TaskWriter {
   /** Why commits are failing, while they are. */
   fault?: SkepError;
   readonly #database: TaskDatabase;
+  readonly #statementsFor: (batch: Entry[]) => CompiledQuery[];
   #pending: Entry[] = [];
   #draining?: Promise<void>;
   #givingUp = false;
@@ -25,6 +27,7 @@ export class TaskWriter {
 
   constructor(database: TaskDatabase) {
     this.#database = database;
+    this.#statementsFor = batchStatements(database);
   }
 
   /** How long no task has changed. */
@@ -80,37 +83,50 @@ export class TaskWriter {
   }
 
   #commit(batch: Entry[]): Promise<void> {
-    const tasks = [...new Map(batch.map(({ task }) => [task.key, task])).values()];
-    const events = batch.map(({ task, event: { sequence, type }, json }) => ({
-      task_key: task.key,
-      sequence,
-      type,
-      event: json,
-    }));
-    const messages = batch.flatMap(({ task, event }) =>
-      event.type === 'submitted' ? [{ message_id: event.message.messageId, task_key: task.key }] : [],
-    );
+    const statements = this.#statementsFor(batch);
     return this.#database.transaction().execute(async (transaction) => {
-      for (const rows of inStatements(tasks.map(rowOf))) {
-        await transaction
-          .insertInto('tasks')
-          .values(rows)
-          .onConflict((conflict) =>
-            conflict.column('key').doUpdateSet((row) => ({
-              state: row.ref('excluded.state'),
-              sequence: row.ref('excluded.sequence'),
-              searchable: row.ref('excluded.searchable'),
-              updated_at: row.ref('excluded.updated_at'),
-            })),
-          )
-          .execute();
-      }
-      for (const rows of inStatements(events))
-        await transaction.insertInto('task_events').values(rows).execute();
-      for (const rows of inStatements(messages))
-        await transaction.insertInto('task_messages').values(rows).execute();
+      for (const statement of statements) await transaction.executeQuery(statement);
     });
   }
+}
+
+function batchStatements(database: TaskDatabase): (batch: Entry[]) => CompiledQuery[] {
+  const saveTasks = bulkInsert((rows: TaskRow[]) =>
+    database
+      .insertInto('tasks')
+      .values(rows)
+      .onConflict((conflict) =>
+        conflict.column('key').doUpdateSet((row) => ({
+          state: row.ref('excluded.state'),
+          sequence: row.ref('excluded.sequence'),
+          searchable: row.ref('excluded.searchable'),
+          updated_at: row.ref('excluded.updated_at'),
+        })),
+      ),
+  );
+  const addEvents = bulkInsert((rows: TaskTables['task_events'][]) =>
+    database.insertInto('task_events').values(rows),
+  );
+  const addMessages = bulkInsert((rows: TaskTables['task_messages'][]) =>
+    database.insertInto('task_messages').values(rows),
+  );
+
+  return (batch) => [
+    ...saveTasks([...new Map(batch.map(({ task }) => [task.key, task])).values()].map(rowOf)),
+    ...addEvents(
+      batch.map(({ task, event: { sequence, type }, json }) => ({
+        task_key: task.key,
+        sequence,
+        type,
+        event: json,
+      })),
+    ),
+    ...addMessages(
+      batch.flatMap(({ task, event }) =>
+        event.type === 'submitted' ? { message_id: event.message.messageId, task_key: task.key } : [],
+      ),
+    ),
+  ];
 }
 
 function rowOf(task: Task): TaskRow {
