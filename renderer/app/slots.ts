@@ -1,6 +1,7 @@
 import type { TablerIcon } from '@tabler/icons-react';
 import type { ComponentType } from 'react';
 import type { Agent } from '../api/client.ts';
+import { SkillImportOverlay, SkillTab } from '../features/skills/index.ts';
 
 export interface Slot<Props = object> {
   /** Its part of the address. */
@@ -23,7 +24,9 @@ export interface AgentTab extends Slot<{ agent: Agent }> {
 /** Whole screens, listed in the sidebar. */
 export const featurePages: PageSlot[] = [];
 
-export const featureAgentTabs: AgentTab[] = [];
+export const featureAgentTabs: AgentTab[] = [
+  { id: 'skill', label: 'skills:tab', fill: true, component: SkillTab },
+];
 
 /** Sections of an agent's Settings tab. */
 export const featureAgentSettings: ComponentType<{ agent: Agent }>[] = [];
@@ -32,4 +35,4 @@ export const featureAgentSettings: ComponentType<{ agent: Agent }>[] = [];
 export const featureSettings: Slot[] = [];
 
 /** Mounted once, on every screen. */
-export const featureOverlays: ComponentType[] = [];
+export const featureOverlays: ComponentType[] = [SkillImportOverlay];

@@ -1,0 +1,54 @@
+import { realpath } from 'node:fs/promises';
+import { z } from 'zod';
+import { importSkills, previewSkills } from '../skills/import.ts';
+import { skillSource } from '../skills/source.ts';
+import type { SkillSource } from '../storage/agent-store.ts';
+import { unusableSkill } from './agent-skills.ts';
+import type { Host } from './host.ts';
+
+/** The skills at `places` in a source, or all of them. Only a folder given by its path can be linked. */
+export const skillPick = z.object({
+  source: skillSource,
+  places: z.array(z.string()).optional(),
+  link: z.boolean(),
+});
+
+/** Links or copies the picked skills. One that cannot be used is a failure, and holds up no other. */
+export async function gatherSkills(
+  host: Host,
+  picks: z.infer<typeof skillPick>[],
+): Promise<{ skills: SkillSource[]; failures: string[] }> {
+  const skills: SkillSource[] = [];
+  const failures: string[] = [];
+  for (const { source, places, link } of picks) {
+    const preview = link ? await previewSkills(source) : undefined;
+    const linked = preview?.linkable === true;
+    const reports = linked
+      ? preview.found.filter(({ place }) => places?.includes(place) ?? true)
+      : await importSkills(source, host.skillsFolder, places);
+    for (const report of reports) {
+      if (report.skill) skills.push({ folder: await realpath(report.path), linked });
+      else failures.push(unusableSkill(report).message);
+    }
+  }
+  return { skills, failures };
+}
+
+/** Gives the skills to `agentId`, to one new agent `together`, or to an agent each. Returns the agents' ids. */
+export async function adoptSkills(
+  { agents }: Host,
+  skills: SkillSource[],
+  { agentId, together }: { agentId?: string; together?: boolean },
+): Promise<string[]> {
+  if (skills.length === 0) return [];
+  if (agentId !== undefined) {
+    const agent = agents.get(agentId);
+    const byFolder = new Map([...agent.record.skills, ...skills].map((skill) => [skill.folder, skill]));
+    await agents.setSkills(agent, [...byFolder.values()]);
+    return [agent.id];
+  }
+  const adding = together
+    ? [agents.add({ skills })]
+    : skills.map((skill) => (skill.linked ? agents.link(skill.folder) : agents.add({ skills: [skill] })));
+  return (await Promise.all(adding)).map(({ id }) => id);
+}

@@ -1,0 +1,63 @@
+import { t } from 'i18next';
+import type { Inputs } from '../../../api/client.ts';
+import { fileToBase64, formatBytes } from '../../../kit/index.ts';
+
+export type Source = Inputs['skills']['preview']['source'];
+
+/** What fits in one request to the host once it is encoded. */
+const UPLOAD_BYTES = 23e6;
+const UPLOAD_FILES = 5_000;
+/** The host leaves these out too. Skipping them here saves reading them at all. */
+const BULKY_FOLDERS = /(^|\/)(\.git|node_modules|\.?venv)\//;
+
+interface PlacedFile {
+  path: string;
+  file: File;
+}
+
+async function upload(placed: AsyncIterable<PlacedFile> | PlacedFile[]): Promise<Source> {
+  const files = [];
+  let bytes = 0;
+  for await (const { path, file } of placed) {
+    if (BULKY_FOLDERS.test(path)) continue;
+    bytes += file.size;
+    if (bytes > UPLOAD_BYTES || files.length === UPLOAD_FILES) {
+      throw new Error(t('skills:add.tooLarge', { size: formatBytes(UPLOAD_BYTES), files: UPLOAD_FILES }));
+    }
+    files.push({ path, base64: await fileToBase64(file) });
+  }
+  return files;
+}
+
+async function* filesUnder(entries: FileSystemEntry[]): AsyncGenerator<PlacedFile> {
+  for (const entry of entries) {
+    const path = entry.fullPath.slice(1);
+    if (entry.isFile) {
+      yield { path, file: await new Promise((...settle) => (entry as FileSystemFileEntry).file(...settle)) };
+    } else if (!BULKY_FOLDERS.test(`${path}/`)) {
+      const reader = (entry as FileSystemDirectoryEntry).createReader();
+      const nextBatch = (): Promise<FileSystemEntry[]> =>
+        new Promise((...settle) => reader.readEntries(...settle));
+      for (let batch = await nextBatch(); batch.length > 0; batch = await nextBatch())
+        yield* filesUnder(batch);
+    }
+  }
+}
+
+/** Paths where the desktop shell knows them all, and otherwise the content. */
+export async function sourcesOf(files: File[], entries: FileSystemEntry[] = []): Promise<Source[]> {
+  const paths = files.flatMap((file) => window.skep?.pathOf(file) || []);
+  // A skill's two definition files, dropped together, are one skill.
+  const areDefinitions = files.length > 1 && files.some(({ name }) => /^skill\.(md|ya?ml)$/i.test(name));
+  if (paths.length === files.length && !areDefinitions) return paths;
+  const loose = files.map((file) => ({ path: file.webkitRelativePath || file.name, file }));
+  return [await upload(entries.length > 0 ? filesUnder(entries) : loose)];
+}
+
+/** Call it during the drop event: afterwards the browser empties the transfer. */
+export function droppedSources({ files, items }: DataTransfer): Promise<Source[]> {
+  return sourcesOf(
+    [...files],
+    [...items].flatMap((item) => item.webkitGetAsEntry() ?? []),
+  );
+}
