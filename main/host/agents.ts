@@ -140,6 +140,7 @@ export class Agents {
     );
     for (const { folder, linked } of skills) {
       if (inUse.has(folder)) continue;
+      await this.#host.skillStore.forget(folder);
       if (linked || folder === skillsFolder || !isInside(skillsFolder, folder)) continue;
       await rm(folder, { recursive: true, force: true });
     }
