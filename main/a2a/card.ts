@@ -44,33 +44,30 @@ function modesOf(skills: ServedSkill[], field: 'inputModes' | 'outputModes'): st
   return modes.size > 0 ? [...modes] : DEFAULT_MODES;
 }
 
-function commonFields(
-  agent: ServedAgent,
-  baseUrl: string,
-  options: CardOptions,
-): Metadata & { skills: Metadata[]; capabilities: Metadata } {
+/** The part of a card that the skills decide. */
+export function skillCardFields(agent: Pick<ServedAgent, 'name' | 'description' | 'skills'>): Metadata & { skills: Metadata[] } {
   const { skills } = agent;
   return {
     name: agent.name,
     description: agent.description ?? skills[0]?.description ?? agent.name,
     version: skills[0]?.version ?? '1.0.0',
+    defaultInputModes: modesOf(skills, 'inputModes'),
+    defaultOutputModes: modesOf(skills, 'outputModes'),
+    skills: skills.map(({ id, name, description, tags = [], examples, inputModes, outputModes }) => ({
+      id, name, description, tags, examples, inputModes, outputModes,
+    })),
+  };
+}
+
+function commonFields(agent: ServedAgent, baseUrl: string, options: CardOptions): Metadata & { capabilities: Metadata } {
+  return {
+    ...skillCardFields(agent),
     supportedInterfaces: [
       { url: `${baseUrl}/`, protocolBinding: 'JSONRPC', protocolVersion: '1.0' },
       { url: baseUrl, protocolBinding: 'HTTP+JSON', protocolVersion: '1.0' },
       { url: `${baseUrl}/`, protocolBinding: 'JSONRPC', protocolVersion: '0.3' },
     ],
     capabilities: { streaming: true, pushNotifications: true, extensions: extensionsOf(agent, options) },
-    defaultInputModes: modesOf(skills, 'inputModes'),
-    defaultOutputModes: modesOf(skills, 'outputModes'),
-    skills: skills.map(({ id, name, description, tags = [], examples, inputModes, outputModes }) => ({
-      id,
-      name,
-      description,
-      tags,
-      examples,
-      inputModes,
-      outputModes,
-    })),
   };
 }
 
@@ -116,7 +113,7 @@ export function legacyCard(agent: ServedAgent, baseUrl: string, options: CardOpt
 
 /** The 0.3 card with the fields that Bindu's clients read. */
 export function binduCard(agent: ServedAgent, baseUrl: string): Metadata {
-  const { skills } = commonFields(agent, baseUrl, {});
+  const { skills } = skillCardFields(agent);
   return {
     ...legacyCard(agent, baseUrl),
     id: agent.identity.did.split(':').at(-1),

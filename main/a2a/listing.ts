@@ -3,10 +3,11 @@ import type { TaskState } from '../tasks/task.ts';
 import type { Call } from './call.ts';
 import { historyLengthSchema, idSchema, toWireTask, type WireTask } from './wire.ts';
 
-const pageTokenSchema = z
-  .string()
-  .regex(/^\d{1,9}$/, 'Not a token that this agent gave')
-  .transform(Number);
+/** A token names the last task given, by its time of change and its key, so new work shifts no page. */
+const pageTokenSchema = z.string().regex(/^\d{1,15}\.\d{1,15}$/, 'Not a token that this agent gave').transform((token) => {
+const [updatedAt = 0, key = 0] = token.split('.').map(Number);
+return { updatedAt, key };
+});
 
 /** Protobuf writes an unset string as an empty one. */
 export function unlessEmpty<Value>(schema: z.ZodType<Value>): z.ZodType<Value | undefined> {
@@ -35,8 +36,8 @@ export async function listTasks(
 ): Promise<TaskPage> {
   const { contextId, status, pageSize, historyLength, includeArtifacts } = query;
   const filter = { contextId, states: status && [status], updatedSince: query.statusTimestampAfter };
-  const offset = query.pageToken ?? 0;
-  const found = await engine.list(callerId, filter, { offset, limit: pageSize + 1 });
+  
+  const found = await engine.list(callerId, filter, { after: query.pageToken, limit: pageSize + 1 });
   const page = found.slice(0, pageSize);
   const last = found.length > pageSize ? page.at(-1) : undefined;
   return {
@@ -44,7 +45,7 @@ export async function listTasks(
       ...toWireTask(task, historyLength),
       artifacts: includeArtifacts ? task.artifacts : undefined,
     })),
-    nextPageToken: last ? String(offset + pageSize) : '',
+    nextPageToken: last ? `${last.updatedAt}.${last.key}` : '',
     pageSize,
     totalSize: await engine.count(callerId, filter),
   };

@@ -5,8 +5,11 @@ import ipaddr from 'ipaddr.js';
 import type { Dispatcher, RequestInit, Response } from 'undici';
 import { SkepError, codeOf, messageOf } from '../base/errors.ts';
 
+const GLOBAL_IPV6 = ipaddr.parseCIDR('2000::/3');
+
 export function isPublicAddress(address: string): boolean {
-  return ipaddr.process(address).range() === 'unicast';
+  const parsed = ipaddr.process(address);
+  return parsed.range() === 'unicast' && (parsed.kind() === 'ipv4' || parsed.match(GLOBAL_IPV6));
 }
 
 export function isLoopback(host: string): boolean {

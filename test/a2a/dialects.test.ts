@@ -132,7 +132,7 @@ describe('A2A 1.0', () => {
     ]);
   });
 
-  test('pages hold each task once, newest first', async () => {
+  test('pages hold each task once, newest first, even while new ones arrive', async () => {
     const { rpc, url } = await startEdge();
     const send = async (text: string) => (await rpc('SendMessage', v1Message(text))).result.task.id;
     const ids = [];
@@ -143,6 +143,7 @@ describe('A2A 1.0', () => {
       const page = (await rpc('ListTasks', { pageSize: 2, pageToken })).result;
       listed.push(...page.tasks);
       pageToken = page.nextPageToken;
+await send('newer');
     } while (pageToken);
     expect(listed.map((task) => task.id)).toEqual(ids);
     expect(listed[0]).not.toHaveProperty('artifacts');

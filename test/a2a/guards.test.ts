@@ -194,7 +194,7 @@ describe('limits', () => {
     const metadata = { deep: JSON.parse(nested(100)) };
     expect((await rpc('message/send', sending('x', { metadata }))).error.message).toContain('100 deep');
     expect(runs).toEqual([]);
-    fc.assert(
+    await fc.assert(
       fc.property(fc.string({ unit: fc.constantFrom(...'[]{}"\\é') }), (string) => {
         const [fits, tooDeep] = [99, 100].map((depth) => `[${JSON.stringify(string)},${nested(depth)}]`);
         expect(parseJson(Buffer.from(fits!))).toEqual(JSON.parse(fits!));

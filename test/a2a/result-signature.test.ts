@@ -57,12 +57,12 @@ test('signed text alone is enough only from an agent that promises no more', () 
   expect(verifyResult(signer, { ...ids, artifacts: [{ artifactId: 'a', parts: PARTS }] })).toBe('unsigned');
 });
 
-test('any result still verifies after a trip through JSON that reorders its keys', () => {
+test('any result still verifies after a trip through JSON that reorders its keys', async () => {
   const reversed = (_: string, value: unknown) =>
     value && typeof value === 'object' && !Array.isArray(value)
       ? Object.fromEntries(Object.entries(value).reverse())
       : value;
-  fc.assert(
+  await fc.assert(
     fc.property(fc.dictionary(fc.string(), fc.jsonValue()), fc.string({ unit: 'binary' }), (data, text) => {
       const task = signed([
         { kind: 'data', data },

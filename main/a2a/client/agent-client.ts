@@ -6,7 +6,7 @@ import type { Metadata, Part } from '../../tasks/task.ts';
 import { verifyResult, type Verdict } from '../result-signature.ts';
 import type { WireEvent, WireMessage, WireTask } from '../wire.ts';
 import { binduTransport } from './bindu-transport.ts';
-import { Line, type Exchange, type LineOptions } from './line.ts';
+import { Line, type Exchange, type ExchangeOptions, type SignedRequest, type LineOptions } from './line.ts';
 import { readProfile, type AgentProfile } from './profile.ts';
 import { fold, hasSettled } from './replies.ts';
 import type { Transport } from './transport.ts';
@@ -35,7 +35,7 @@ export async function connectAgent(address: string, options: ClientOptions = {})
   if (options.pinnedKey !== undefined && profile.publicKey !== options.pinnedKey) {
     throw new SkepError(
       'key-changed',
-      `${address} no longer has the key that it had at first contact, so it may be another agent. If its owner changed the key, remove the remote agent and add it again.`,
+      `${address} no longer has the key that it had at first contact, so it may be another agent. If its owner changed the key, forget the old one in the panel or with "skep remotes remove".`,
     );
   }
   const line = new Line(profile, options);
@@ -106,8 +106,13 @@ export class AgentClient {
     );
   }
 
+  /** Signs a JSON-RPC body without sending it. */
+  prepare(body: string, headers?: Record<string, string>): Promise<SignedRequest> {
+    return this.#line.prepare(body, headers);
+  }
+
   /** Signs and posts a JSON-RPC body exactly as it is written. */
-  exchange(body: string, options?: Parameters<Line['exchange']>[1]): Promise<Exchange> {
+  exchange(body: string, options?: ExchangeOptions): Promise<Exchange> {
     return this.#line.exchange(body, options);
   }
 

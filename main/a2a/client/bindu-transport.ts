@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
 import { SkepError } from '../../base/errors.ts';
+import type { Part } from '../../tasks/task.ts';
 import { toCamelCase } from '../dialects/spelling.ts';
 import type { WireEvent } from '../wire.ts';
 import type { Line } from './line.ts';
@@ -20,6 +21,13 @@ function withStatusMessage(reply: WireEvent): WireEvent {
   if (reply.kind !== 'task' || !hasSettled(reply) || reply.status.state === 'completed') return reply;
   const last = reply.history?.at(-1);
   return last?.role === 'agent' ? { ...reply, status: { message: last, ...reply.status } } : reply;
+}
+
+/** A Bindu core hands its agent text alone, so files and data are read here. */
+async function asText(parts: Part[], signal?: AbortSignal): Promise<Part[]> {
+  if (parts.every((part) => part.kind === 'text')) return parts;
+  const { messageText } = await import('../../documents/message-text.ts');
+  return [{ kind: 'text', text: await messageText(parts, signal) }];
 }
 
 /** A Bindu core is polled: its streams carry no chunks, and a signed one breaks off. */
@@ -42,9 +50,10 @@ export function binduTransport({ endpoint }: AgentProfile, line: Line): Transpor
   }
 
   return {
-    send({ taskId = randomUUID(), contextId = randomUUID(), ...message }, signal) {
+    async send({ taskId = randomUUID(), contextId = randomUUID(), ...message }, signal) {
+const parts = await asText(message.parts, signal);
       const configuration = { acceptedOutputModes: ['text/plain', 'application/json'] };
-      return call('message/send', { message: { ...message, taskId, contextId }, configuration }, signal);
+      return call('message/send', { message: { ...message, parts, taskId, contextId }, configuration }, signal);
     },
     get: (taskId, signal) => call('tasks/get', { taskId }, signal),
     cancel: (taskId) => call('tasks/cancel', { taskId }),

@@ -19,9 +19,20 @@ export interface LineOptions {
   fetch?: typeof fetch;
 }
 
+export interface SignedRequest {
+  url: string;
+  headers: Record<string, string>;
+  body: string;
+}
+
+export interface ExchangeOptions {
+  headers?: Record<string, string>;
+  signal?: AbortSignal;
+}
+
 /** One request and its reply, exactly as they travelled. */
 export interface Exchange {
-  request: { url: string; headers: Record<string, string>; body: string; signedText?: string };
+  request: SignedRequest & { signedText?: string };
   response: { status: number; headers: Record<string, string>; body: string };
   /** Why the agent did not let the request in, and at which gate if it says so. */
   refusal?: { gate?: string; reason: string };
@@ -67,6 +78,10 @@ async function textOf(response: Response): Promise<string> {
     : '';
 }
 
+function jsonPost(body: string, headers?: Record<string, string>): RequestInit {
+  return { method: 'POST', headers: { 'content-type': 'application/json', ...headers }, body };
+}
+
 /** HTTP to one agent, with the token and signature that it asks for. */
 export class Line {
   readonly #profile: AgentProfile;
@@ -80,7 +95,8 @@ export class Line {
     this.#credentials = options.credentials;
     this.#tokens = options.tokens ?? new TokenCache();
     this.#fetch = options.fetch ?? fetch;
-    this.#asked = profile.asksForCredentials;
+    // A Bindu card never says whether its agent wants them.
+this.#asked = profile.asksForCredentials || profile.dialect === 'bindu';
   }
 
   /** `fetch` for a request whose body is text. A refusal becomes an error that gives its reason. */
@@ -95,55 +111,41 @@ export class Line {
     );
   };
 
-  /** Posts `body` unchanged, and reports the reply whatever it is. A stream is read to its end. */
-  async exchange(
-    body: string,
-    { headers, signal }: { headers?: Record<string, string>; signal?: AbortSignal } = {},
-  ): Promise<Exchange> {
-    const init = {
-      method: 'POST',
-      headers: { 'Content-Type': 'application/json', ...headers },
-      body,
-      signal,
-    };
-    const { request, response } = await this.#send(this.#profile.endpoint, init);
-    const reply = {
-      status: response.status,
-      headers: Object.fromEntries(response.headers),
-      body: await textOf(response),
-    };
-    const { 'x-did': did, 'x-did-timestamp': timestamp } = request.headers;
-    const signedText = did && signedPayload(body, did, Number(timestamp)).toString();
-    return {
-      request: { ...request, signedText },
-      response: reply,
-      refusal: refusalIn(reply.status, reply.body),
-    };
+  /** The request that would post `body`, signed now, for another program to send. */
+  prepare(body: string, headers?: Record<string, string>): Promise<SignedRequest> {
+    return this.#sign(this.#profile.endpoint, jsonPost(body, headers));
   }
 
-  /** A 401 earns one more try: the token may have been revoked, and a Bindu card never says that one is needed. */
-  async #send(
-    url: string,
-    init: RequestInit,
-    refused?: { token?: string },
-  ): Promise<{ request: Exchange['request']; response: Response }> {
-    const body = typeof init.body === 'string' ? init.body : '';
-    const credentials = this.#asked ? this.#credentials : undefined;
-    const token = credentials && (await this.#token(credentials, refused?.token));
-    const signature = credentials && 'identity' in credentials ? signRequest(credentials.identity, body) : {};
-    const headers = Object.fromEntries([
-      ...new Headers(init.headers),
-      ...new Headers({ ...(token && { authorization: `Bearer ${token}` }), ...signature }),
-    ]);
-    const response = await this.#fetch(url, { ...init, headers }).catch((error: unknown) => {
+  /** Posts `body` unchanged, and reports the reply whatever it is. A stream is read to its end. */
+  async exchange(body: string, { headers, signal }: ExchangeOptions = {}): Promise<Exchange> {
+    const { request, response } = await this.#send(this.#profile.endpoint, { ...jsonPost(body, headers), signal });
+    const reply = { status: response.status, headers: Object.fromEntries(response.headers), body: await textOf(response) };
+    const { 'x-did': did, 'x-did-timestamp': timestamp } = request.headers;
+    const signedText = did && signedPayload(body, did, Number(timestamp)).toString();
+    return { request: { ...request, signedText }, response: reply, refusal: refusalIn(reply.status, reply.body) };
+  }
+
+  /** A 401 earns one more try with a new token, as the old one may have been revoked. */
+  async #send(url: string, init: RequestInit, refused?: SignedRequest): Promise<{ request: SignedRequest; response: Response }> {
+    const request = await this.#sign(url, init, refused?.headers.authorization?.replace(/^Bearer /, ''));
+    const response = await this.#fetch(url, { ...init, headers: request.headers }).catch((error: unknown) => {
       init.signal?.throwIfAborted();
       throw error instanceof SkepError ? error : unreachable(url, error);
     });
-    if (response.status !== 401 || !this.#credentials || refused)
-      return { request: { url, headers, body }, response };
+    if (response.status !== 401 || !this.#credentials || refused) return { request, response };
     await response.body?.cancel();
     this.#asked = true;
-    return this.#send(url, init, { token });
+    return this.#send(url, init, request);
+  }
+
+  async #sign(url: string, init: RequestInit, refusedToken?: string): Promise<SignedRequest> {
+    const body = typeof init.body === 'string' ? init.body : '';
+    const credentials = this.#asked ? this.#credentials : undefined;
+    const proof = credentials && {
+      authorization: `Bearer ${await this.#token(credentials, refusedToken)}`,
+      ...('identity' in credentials && signRequest(credentials.identity, body)),
+    };
+    return { url, headers: Object.fromEntries([...new Headers(init.headers), ...new Headers(proof)]), body };
   }
 
   async #token(credentials: Credentials, refused?: string): Promise<string> {

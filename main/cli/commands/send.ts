@@ -1,5 +1,98 @@
+import { readFile, stat } from 'node:fs/promises';
+import { basename } from 'node:path';
 import type { Command } from 'commander';
+import type { Outgoing } from '../../a2a/client/agent-client.ts';
+import type { Verdict } from '../../a2a/result-signature.ts';
+import type { WireTask } from '../../a2a/wire.ts';
+import { SkepError, codeOf, messageOf } from '../../base/errors.ts';
+import { LIMITS } from '../../base/limits.ts';
+import type { HostClient } from '../../host/client.ts';
+import { textOf, type Part } from '../../tasks/task.ts';
+import { jsonOption, oneLine, print, type JsonOption } from '../output.ts';
+import { runningHost } from '../running-host.ts';
+
+/** Base64 makes four bytes of every three. */
+const FILE_BYTES = (LIMITS.requestBytes / 4) * 3;
+
+interface Options extends JsonOption {
+  file: string[];
+  task?: string;
+  context?: string;
+}
+
+interface Outcome {
+  task: WireTask;
+  signature: Verdict;
+}
+
+async function filePart(path: string): Promise<Part> {
+  try {
+    if ((await stat(path)).size > FILE_BYTES) throw new Error(`it is over the limit of ${FILE_BYTES / 2 ** 20} MiB`);
+    const { lookup } = await import('mrmime');
+    return { kind: 'file', file: { name: basename(path), mimeType: lookup(path), bytes: await readFile(path, 'base64') } };
+  } catch (error) {
+    throw new SkepError('unreadable-file', `Cannot send ${path}: ${messageOf(error)}. Choose another file.`);
+  }
+}
+
+async function askThroughHost({ remote }: HostClient, target: string, outgoing: Outgoing): Promise<Outcome> {
+  let outcome: Outcome = await remote.send.mutate({ target, ...outgoing });
+  while (['submitted', 'working'].includes(outcome.task.status.state)) {
+    outcome = await remote.wait.query({ target, taskId: outcome.task.id });
+  }
+  return outcome;
+}
+
+/** The host holds the keys, so without one only an agent that asks for none can be called. */
+async function askUnsigned(url: string, outgoing: Outgoing): Promise<Outcome> {
+  const { connectAgent } = await import('../../a2a/client/agent-client.ts');
+  const client = await connectAgent(url);
+  const task = await client.ask(outgoing);
+  return { task, signature: client.verify(task) };
+}
+
+async function ask(target: string, outgoing: Outgoing): Promise<Outcome> {
+  const host = await runningHost().catch((error: unknown) => {
+    if (codeOf(error) !== 'no-host' || !/^https?:/i.test(target)) throw error;
+  });
+  return host ? askThroughHost(host.api, target, outgoing) : askUnsigned(target, outgoing);
+}
+
+/** A result's text. Its data and files are shown only where it has none. */
+function resultOf({ artifacts = [], status }: WireTask): string {
+  const parts = artifacts.length > 0 ? artifacts.flatMap((artifact) => artifact.parts) : (status.message?.parts ?? []);
+  const describe = (part: Part): string =>
+    part.kind === 'data' ? JSON.stringify(part.data, null, 2) : part.kind === 'file' ? `[${part.file.name ?? 'A file'}: use --json to get it]` : '';
+  return textOf(parts) || parts.map(describe).join('\n');
+}
+
+function report({ task, signature }: Outcome, options: JsonOption): void {
+  const { state } = task.status;
+  const succeeded = ['completed', 'input-required', 'auth-required'].includes(state);
+  print(options, task, () => (succeeded && signature !== 'failed' ? resultOf(task) : ''));
+  if (!succeeded) {
+    throw new SkepError('task-unsuccessful', `The task ended as ${state}. ${textOf(task.status.message?.parts ?? [])}`);
+  }
+  if (signature === 'failed') {
+    throw new SkepError('bad-signature', "The result does not match the agent's signature. Do not trust it.");
+  }
+  if (state !== 'completed' && !options.json) console.error(oneLine(`To answer, send again with --task ${task.id}`));
+}
 
 export function addSendCommand(program: Command): void {
-  void program;
+  program
+    .command('send')
+    .description('send an agent a signed request, and wait for its answer')
+    .argument('<agent>', "an agent's name, or the URL of any A2A agent")
+    .argument('[text]', 'the message')
+    .option('--file <path>', 'attach a file; may be repeated', (path, all: string[]) => [...all, path], [])
+    .option('--task <id>', 'answer a task that waits for input')
+    .option('--context <id>', 'go on with an earlier conversation')
+    .addOption(jsonOption())
+    .action(async (target: string, text: string | undefined, options: Options) => {
+      const files = await Promise.all(options.file.map(filePart));
+      const parts: Part[] = text ? [{ kind: 'text', text }, ...files] : files;
+      if (parts.length === 0) throw new SkepError('empty-message', 'There is nothing to send. Give a text or --file.');
+      report(await ask(target, { parts, taskId: options.task, contextId: options.context }), options);
+    });
 }

@@ -1,3 +1,84 @@
-import { router } from './trpc.ts';
+import { z } from 'zod';
+import type { AgentClient } from '../../a2a/client/agent-client.ts';
+import { OPEN_CALLER } from '../../a2a/gate.ts';
+import type { Verdict } from '../../a2a/result-signature.ts';
+import { idSchema, partSchema, type WireTask } from '../../a2a/wire.ts';
+import type { Host } from '../host.ts';
+import { addRemote, connectTo, findLocal, grantSchema, listRemotes, removeRemote, withoutPlainToken } from '../remotes.ts';
+import { procedure, router } from './trpc.ts';
 
-export const remoteRouter = router({});
+/** Shorter than any HTTP client's patience. */
+const WAIT_MS = 60_000;
+
+/** `target` is a local agent's id or name, a remote agent's id, or any agent's address. */
+const clientProcedure = procedure
+  .input(z.object({ target: z.string() }))
+  .use(async ({ ctx, input, next }) => next({ ctx: { client: await connectTo(ctx.host, input.target) } }));
+const taskProcedure = clientProcedure.input(z.object({ taskId: z.string() }));
+const rawProcedure = clientProcedure.input(z.object({ body: z.string(), version: z.literal('1.0').optional() }));
+
+function checked(client: AgentClient, task: WireTask): { task: WireTask; signature: Verdict } {
+  return { task, signature: client.verify(task) };
+}
+
+function versionHeader(version: string | undefined): Record<string, string> {
+  return version ? { 'a2a-version': version } : {};
+}
+
+async function storedKey(host: Host, target: string, taskId: string): Promise<number | undefined> {
+  const agent = findLocal(host, target);
+  if (!agent) return undefined;
+  const callerId = agent.settings.auth === 'open' ? OPEN_CALLER : (await host.identities.owner()).did;
+  return (await host.taskStore.find({ agentId: agent.id, callerId }, taskId))?.key;
+}
+
+export const remoteRouter = router({
+  list: procedure.query(({ ctx: { host } }) => listRemotes(host)),
+
+  add: procedure
+    .input(z.object({ url: z.string(), credentials: grantSchema.optional() }))
+    .mutation(({ ctx: { host }, input }) => addRemote(host, input.url, input.credentials)),
+
+  remove: procedure.input(z.object({ id: z.string() })).mutation(({ ctx: { host }, input }) => removeRemote(host, input.id)),
+
+  /** Does not wait for the work. `key` finds a local agent's task in the `tasks` router. */
+  send: clientProcedure
+    .input(z.object({ parts: z.array(partSchema).min(1), taskId: idSchema.optional(), contextId: idSchema.optional() }))
+    .mutation(async ({ ctx: { host, client }, input: { target, ...outgoing } }) => {
+      const task = await client.send(outgoing);
+      return { ...checked(client, task), key: await storedKey(host, target, task.id) };
+    }),
+
+  /** The whole task at each change, with the result so far, until it has ended or needs input. */
+  follow: taskProcedure.subscription(async function* ({ ctx: { client }, input, signal }) {
+    for await (const task of client.follow(await client.get(input.taskId, signal), signal)) yield checked(client, task);
+  }),
+
+  /** The task once it has ended or needs input, or else as it stands after a minute. */
+  wait: taskProcedure.query(async ({ ctx: { client }, input }) => {
+    const patience = AbortSignal.timeout(WAIT_MS);
+    let task = await client.get(input.taskId);
+    try {
+      for await (const latest of client.follow(task, patience)) task = latest;
+    } catch (error) {
+      if (!patience.aborted) throw error;
+    }
+    return checked(client, task);
+  }),
+
+  cancel: taskProcedure.mutation(({ ctx: { client }, input }) => client.cancel(input.taskId)),
+
+  profile: clientProcedure.query(({ ctx: { client } }) => client.profile),
+
+  /** Signs and posts a JSON-RPC body as it is written. */
+  exchange: rawProcedure.mutation(async ({ ctx: { client }, input, signal }) => {
+    const { request, ...rest } = await client.exchange(input.body, { headers: versionHeader(input.version), signal });
+    return { ...rest, request: { ...request, headers: withoutPlainToken(request.headers) } };
+  }),
+
+  /** Signs such a body without sending it. */
+  prepare: rawProcedure.mutation(async ({ ctx: { client }, input }) => {
+    const request = await client.prepare(input.body, versionHeader(input.version));
+    return { ...request, headers: withoutPlainToken(request.headers) };
+  }),
+});
