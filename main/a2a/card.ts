@@ -45,7 +45,9 @@ function modesOf(skills: ServedSkill[], field: 'inputModes' | 'outputModes'): st
 }
 
 /** The part of a card that the skills decide. */
-export function skillCardFields(agent: Pick<ServedAgent, 'name' | 'description' | 'skills'>): Metadata & { skills: Metadata[] } {
+export function skillCardFields(
+  agent: Pick<ServedAgent, 'name' | 'description' | 'skills'>,
+): Metadata & { skills: Metadata[] } {
   const { skills } = agent;
   return {
     name: agent.name,
@@ -54,12 +56,22 @@ export function skillCardFields(agent: Pick<ServedAgent, 'name' | 'description' 
     defaultInputModes: modesOf(skills, 'inputModes'),
     defaultOutputModes: modesOf(skills, 'outputModes'),
     skills: skills.map(({ id, name, description, tags = [], examples, inputModes, outputModes }) => ({
-      id, name, description, tags, examples, inputModes, outputModes,
+      id,
+      name,
+      description,
+      tags,
+      examples,
+      inputModes,
+      outputModes,
     })),
   };
 }
 
-function commonFields(agent: ServedAgent, baseUrl: string, options: CardOptions): Metadata & { capabilities: Metadata } {
+function commonFields(
+  agent: ServedAgent,
+  baseUrl: string,
+  options: CardOptions,
+): Metadata & { capabilities: Metadata } {
   return {
     ...skillCardFields(agent),
     supportedInterfaces: [

@@ -55,7 +55,8 @@ export interface WireError extends Kind {
 
 /** Only a `SkepError` is written for callers. Anything else goes to the log alone. */
 export function toWireError(error: unknown, log: Log): WireError {
-  if (error instanceof SkepError) return { ...(KINDS[String(error.code)] ?? INTERNAL), message: error.message };
+  if (error instanceof SkepError)
+    return { ...(KINDS[String(error.code)] ?? INTERNAL), message: error.message };
   log.error(`A request failed: ${error instanceof Error ? error.stack : String(error)}`);
   return {
     ...INTERNAL,

@@ -1,5 +1,6 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import type { Scope } from '../identity/caller.ts';
+import { REFUSALS } from '../identity/refusals.ts';
 import { Refusal } from './http.ts';
 import type { ServedAgent } from './served-agent.ts';
 
@@ -32,8 +33,8 @@ export class Gate {
   async checkTokenEarly({ headers }: IncomingMessage): Promise<void> {
     const isLarge = 'transfer-encoding' in headers || Number(headers['content-length']) > SMALL_BODY_BYTES;
     if (this.isOpen || !isLarge) return;
-    const admission = await this.#agent.access.authenticate({ agentId: this.#agent.id, headers, body: '' });
-    if ('refusal' in admission && admission.refusal.gate === 'token') throw new Refusal(admission.refusal);
+    const refusal = await this.#agent.access.tokenRefusal(headers);
+    if (refusal) throw new Refusal(refusal);
   }
 
   /** Returns the caller's id. Revoking that caller ends the response, be it a stream or a wait. */
@@ -57,6 +58,7 @@ export class Gate {
       throw new Refusal(admission.refusal);
     }
     const { id, revoked } = admission.caller;
+    if (revoked.aborted) throw new Refusal(REFUSALS.inactiveToken());
     const end = (): void => void response.destroy();
     revoked.addEventListener('abort', end);
     response.once('close', () => revoked.removeEventListener('abort', end));

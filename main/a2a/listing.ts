@@ -4,10 +4,13 @@ import type { Call } from './call.ts';
 import { historyLengthSchema, idSchema, toWireTask, type WireTask } from './wire.ts';
 
 /** A token names the last task given, by its time of change and its key, so new work shifts no page. */
-const pageTokenSchema = z.string().regex(/^\d{1,15}\.\d{1,15}$/, 'Not a token that this agent gave').transform((token) => {
-const [updatedAt = 0, key = 0] = token.split('.').map(Number);
-return { updatedAt, key };
-});
+const pageTokenSchema = z
+  .string()
+  .regex(/^\d{1,16}\.\d{1,16}$/, 'Not a token that this agent gave')
+  .transform((token) => {
+    const [updatedAt = 0, key = 0] = token.split('.').map(Number);
+    return { updatedAt, key };
+  });
 
 /** Protobuf writes an unset string as an empty one. */
 export function unlessEmpty<Value>(schema: z.ZodType<Value>): z.ZodType<Value | undefined> {
@@ -36,7 +39,7 @@ export async function listTasks(
 ): Promise<TaskPage> {
   const { contextId, status, pageSize, historyLength, includeArtifacts } = query;
   const filter = { contextId, states: status && [status], updatedSince: query.statusTimestampAfter };
-  
+
   const found = await engine.list(callerId, filter, { after: query.pageToken, limit: pageSize + 1 });
   const page = found.slice(0, pageSize);
   const last = found.length > pageSize ? page.at(-1) : undefined;

@@ -11,7 +11,10 @@ import { RemoteStore, type RemoteRecord } from '../storage/remote-store.ts';
 import type { Host } from './host.ts';
 import type { HostedAgent } from './hosted-agent.ts';
 
-const secretSchema = z.string().trim().regex(/^[!-~]+$/, 'A secret or token is printable ASCII with no spaces.');
+const secretSchema = z
+  .string()
+  .trim()
+  .regex(/^[!-~]+$/, 'A secret or token is printable ASCII with no spaces.');
 
 /** What a remote agent's owner has issued: a secret for this host's owner DID, or a plain token. */
 export const grantSchema = z.union([
@@ -33,9 +36,15 @@ export async function listRemotes(host: Host): Promise<Remote[]> {
   return (await storeOf(host).all()).map(flatten);
 }
 
-async function findRemote(host: Host, idOrUrl: string): Promise<Remote | undefined> {
-  const url = /^https?:/i.test(idOrUrl) && baseOf(idOrUrl).href;
-  return (await listRemotes(host)).find((remote) => remote.id === idOrUrl || remote.url === url);
+async function findRemote(host: Host, target: string): Promise<Remote | undefined> {
+  const url = /^https?:/i.test(target) && baseOf(target).href;
+  const remotes = await listRemotes(host);
+  const named = remotes.filter((remote) => remote.name === target);
+  // Agents name themselves, so a name that two of them claim finds neither.
+  return (
+    remotes.find((remote) => remote.id === target || remote.url === url) ??
+    (named.length === 1 ? named[0] : undefined)
+  );
 }
 
 /** Reads the card and pins the key. Adding a known address again refreshes the card, under the same key. */
@@ -55,9 +64,10 @@ export async function addRemote(host: Host, address: string, grant?: Grant): Pro
   return flatten({ id, url, profile });
 }
 
-export async function removeRemote(host: Host, idOrUrl: string): Promise<void> {
-  const remote = await findRemote(host, idOrUrl);
-  if (!remote) throw new SkepError('no-agent', `${idOrUrl} is not a remote agent. "skep remotes list" shows them all.`);
+export async function removeRemote(host: Host, target: string): Promise<void> {
+  const remote = await findRemote(host, target);
+  if (!remote)
+    throw new SkepError('no-agent', `${target} is not a remote agent. "skep remotes list" shows them all.`);
   if (remote.credentials) await host.vault.delete(secretName(remote.id));
   await storeOf(host).remove(remote.id);
 }
@@ -71,14 +81,17 @@ async function credentialsFor(host: Host, { id, credentials }: Remote): Promise<
 }
 
 /** Goes straight to the agent's own port, whatever public address its card or certificate names. */
-async function directFetch({ settings: { publicUrl, tls } }: HostedAgent, url: string): Promise<typeof fetch> {
+async function directFetch(
+  { settings: { publicUrl, tls } }: HostedAgent,
+  url: string,
+): Promise<typeof fetch> {
   const undici = tls && (await import('undici'));
-  const dispatcher = undici && new undici.Agent({ connect: { rejectUnauthorized: false } });
+  const dispatcher: unknown = undici && new undici.Agent({ connect: { rejectUnauthorized: false } });
   const front = publicUrl && baseOf(publicUrl).href;
   return (input, init) => {
     const address = input instanceof Request ? input.url : String(input);
     const direct = front && address.startsWith(front) ? new URL(address.slice(front.length), url) : address;
-    return undici ? undici.fetch(direct, { ...init, dispatcher }) : fetch(direct, init);
+    return fetch(direct, { ...init, dispatcher } as RequestInit);
   };
 }
 
@@ -87,13 +100,18 @@ export interface ConnectOptions {
   through?: (send: typeof fetch) => typeof fetch;
 }
 
-async function connectLocal(host: Host, agent: HostedAgent, { through }: ConnectOptions): Promise<AgentClient> {
+async function connectLocal(
+  host: Host,
+  agent: HostedAgent,
+  { through }: ConnectOptions,
+): Promise<AgentClient> {
   const { url, record, settings } = agent;
   if (!url) throw new SkepError('agent-stopped', `${record.name} is not running. Start it first.`);
   const { identity, clientSecret } = await host.access.ownerCredentials();
   const send = await directFetch(agent, url);
   const options: ClientOptions = {
-    credentials: settings.auth === 'open' ? undefined : { identity, clientSecret, tokenUrl: host.url + TOKEN_PATH },
+    credentials:
+      settings.auth === 'open' ? undefined : { identity, clientSecret, tokenUrl: host.url + TOKEN_PATH },
     pinnedKey: agent.identity.publicKey,
     fetch: through?.(send) ?? send,
     tokens,
@@ -104,14 +122,20 @@ async function connectLocal(host: Host, agent: HostedAgent, { through }: Connect
 /** By id or name, or by the address of its port. */
 export function findLocal(host: Host, target: string): HostedAgent | undefined {
   const origin = URL.parse(target)?.origin.replace('//localhost', '//127.0.0.1');
-  return host.agents.all().find(({ url }) => url && new URL(url).origin === origin) ?? host.agents.find(target);
+  return (
+    host.agents.all().find(({ url }) => url && new URL(url).origin === origin) ?? host.agents.find(target)
+  );
 }
 
 /**
- * A client that calls as the owner. `target` is a local agent's id or name, a remote agent's id,
+ * A client that calls as the owner. `target` is a local agent's id or name, a remote agent's id or name,
  * or any agent's address, which at first contact becomes a remote agent. Anything else is `no-agent`.
  */
-export async function connectTo(host: Host, target: string, options: ConnectOptions = {}): Promise<AgentClient> {
+export async function connectTo(
+  host: Host,
+  target: string,
+  options: ConnectOptions = {},
+): Promise<AgentClient> {
   const local = findLocal(host, target);
   if (local) return connectLocal(host, local, options);
   let remote = await findRemote(host, target);
@@ -121,10 +145,17 @@ export async function connectTo(host: Host, target: string, options: ConnectOpti
     host.changes.notify('remote');
   }
   const credentials = await credentialsFor(host, remote);
-  return connectAgent(remote.url, { credentials, pinnedKey: remote.publicKey, fetch: options.through?.(fetch), tokens });
+  return connectAgent(remote.url, {
+    credentials,
+    pinnedKey: remote.publicKey,
+    fetch: options.through?.(fetch),
+    tokens,
+  });
 }
 
 /** A plain token is a secret in itself, unlike one that is useless without the owner's key. */
 export function withoutPlainToken(headers: Record<string, string>): Record<string, string> {
-  return headers.authorization && !headers['x-did'] ? { ...headers, authorization: 'Bearer $TOKEN' } : headers;
+  return headers.authorization && !headers['x-did']
+    ? { ...headers, authorization: 'Bearer $TOKEN' }
+    : headers;
 }

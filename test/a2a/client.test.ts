@@ -52,7 +52,13 @@ test.for(Object.entries(CARDS))(
       kind: 'task',
       id: asked.id,
       status: { state: 'completed' },
-      artifacts: [{ parts: name.startsWith('bindu') ? [{ text: expect.stringMatching(/蜂 🐝.*snake_key.*hi/s) }] : parts }],
+      artifacts: [
+        {
+          parts: name.startsWith('bindu')
+            ? [{ text: expect.stringMatching(/蜂 🐝.*snake_key.*hi/s) }]
+            : parts,
+        },
+      ],
     });
     expect(client.verify(done)).toBe('verified');
 

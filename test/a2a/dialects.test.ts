@@ -140,10 +140,11 @@ describe('A2A 1.0', () => {
     const listed = [];
     let pageToken = '';
     do {
-      const page = (await rpc('ListTasks', { pageSize: 2, pageToken })).result;
+      const { result: page, error } = await rpc('ListTasks', { pageSize: 2, pageToken });
+      expect(error).toBeUndefined();
       listed.push(...page.tasks);
       pageToken = page.nextPageToken;
-await send('newer');
+      await send('newer');
     } while (pageToken);
     expect(listed.map((task) => task.id)).toEqual(ids);
     expect(listed[0]).not.toHaveProperty('artifacts');

@@ -14,7 +14,10 @@ test('the owner reaches a signed local agent by name or address, even behind a p
   await agent.configure({ publicUrl: `http://127.0.0.1:${agent.port}/behind/a/proxy` });
   for (const target of [agent.record.name, `http://localhost:${agent.port}/`]) {
     const { task, key } = await api.remote.send.mutate({ target, parts });
-    expect(await api.remote.wait.query({ target, taskId: task.id })).toMatchObject({ task: { artifacts: [{ parts }] }, signature: 'verified' });
+    expect(await api.remote.wait.query({ target, taskId: task.id })).toMatchObject({
+      task: { artifacts: [{ parts }] },
+      signature: 'verified',
+    });
     expect((await host.taskStore.findByKey(key!))?.callerId).toBe((await host.identities.owner()).did);
   }
   expect(await api.remote.list.query()).toEqual([]);
@@ -29,13 +32,17 @@ test('a remote agent is called with what its owner issued, which never comes bac
 
   const { did, publicKey } = await host.identities.owner();
   const { clientSecret } = await access.callers.add({ name: 'friend', did, publicKey });
-  const { token } = await access.callers.addBearer({ name: 'plain' });
+  const { token } = await access.callers.addBearer({ name: 'plain', days: 1 });
   for (const credentials of [{ clientSecret }, { token }]) {
     const { id: target } = await api.remote.add.mutate({ url, credentials });
     const body = rpcBody('tasks/list', {});
     const exchange = await api.remote.exchange.mutate({ target, body });
     expect(exchange.response.status).toBe(200);
-    const shown = JSON.stringify([exchange, await api.remote.prepare.mutate({ target, body }), await api.remote.list.query()]);
+    const shown = JSON.stringify([
+      exchange,
+      await api.remote.prepare.mutate({ target, body }),
+      await api.remote.list.query(),
+    ]);
     expect([shown.includes(clientSecret), shown.includes(token)]).toEqual([false, false]);
   }
   expect(await api.remote.list.query()).toHaveLength(1);
@@ -63,13 +70,22 @@ test('skep send signs through the host, attaches files, and prints the 0.3 task'
     status: { state: 'completed' },
     history: [{ parts: [{ file: { name: 'notes.txt', mimeType: 'text/plain', bytes: 'aGk=' } }] }],
   });
-  expect(await run('send', 'nobody', 'x')).toMatchObject({ code: 1, stderr: expect.stringContaining('no agent named "nobody"') });
+  expect(await run('send', 'nobody', 'x')).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('no agent named "nobody"'),
+  });
 });
 
 test('skep send reaches an open agent with no host, and fails when the task does', async () => {
   const { url } = await startEdge();
   const asked = await skep(['send', url, 'ask']);
   expect(asked).toMatchObject({ stdout: 'Which one?\n', code: 0 });
-  expect((await skep(['send', url, 'blue', '--task', asked.stderr.trim().split(' ').at(-1)!])).stdout).toBe('blue\n');
-  expect(await skep(['send', url, 'fail'])).toEqual({ stdout: '', stderr: 'skep: The task ended as failed. The model is down.\n', code: 1 });
+  expect((await skep(['send', url, 'blue', '--task', asked.stderr.trim().split(' ').at(-1)!])).stdout).toBe(
+    'blue\n',
+  );
+  expect(await skep(['send', url, 'fail'])).toEqual({
+    stdout: '',
+    stderr: 'skep: The task ended as failed. The model is down.\n',
+    code: 1,
+  });
 });

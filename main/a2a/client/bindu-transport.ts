@@ -51,9 +51,13 @@ export function binduTransport({ endpoint }: AgentProfile, line: Line): Transpor
 
   return {
     async send({ taskId = randomUUID(), contextId = randomUUID(), ...message }, signal) {
-const parts = await asText(message.parts, signal);
+      const parts = await asText(message.parts, signal);
       const configuration = { acceptedOutputModes: ['text/plain', 'application/json'] };
-      return call('message/send', { message: { ...message, parts, taskId, contextId }, configuration }, signal);
+      return call(
+        'message/send',
+        { message: { ...message, parts, taskId, contextId }, configuration },
+        signal,
+      );
     },
     get: (taskId, signal) => call('tasks/get', { taskId }, signal),
     cancel: (taskId) => call('tasks/cancel', { taskId }),

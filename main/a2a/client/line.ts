@@ -96,7 +96,7 @@ export class Line {
     this.#tokens = options.tokens ?? new TokenCache();
     this.#fetch = options.fetch ?? fetch;
     // A Bindu card never says whether its agent wants them.
-this.#asked = profile.asksForCredentials || profile.dialect === 'bindu';
+    this.#asked = profile.asksForCredentials || profile.dialect === 'bindu';
   }
 
   /** `fetch` for a request whose body is text. A refusal becomes an error that gives its reason. */
@@ -118,15 +118,30 @@ this.#asked = profile.asksForCredentials || profile.dialect === 'bindu';
 
   /** Posts `body` unchanged, and reports the reply whatever it is. A stream is read to its end. */
   async exchange(body: string, { headers, signal }: ExchangeOptions = {}): Promise<Exchange> {
-    const { request, response } = await this.#send(this.#profile.endpoint, { ...jsonPost(body, headers), signal });
-    const reply = { status: response.status, headers: Object.fromEntries(response.headers), body: await textOf(response) };
+    const { request, response } = await this.#send(this.#profile.endpoint, {
+      ...jsonPost(body, headers),
+      signal,
+    });
+    const reply = {
+      status: response.status,
+      headers: Object.fromEntries(response.headers),
+      body: await textOf(response),
+    };
     const { 'x-did': did, 'x-did-timestamp': timestamp } = request.headers;
     const signedText = did && signedPayload(body, did, Number(timestamp)).toString();
-    return { request: { ...request, signedText }, response: reply, refusal: refusalIn(reply.status, reply.body) };
+    return {
+      request: { ...request, signedText },
+      response: reply,
+      refusal: refusalIn(reply.status, reply.body),
+    };
   }
 
   /** A 401 earns one more try with a new token, as the old one may have been revoked. */
-  async #send(url: string, init: RequestInit, refused?: SignedRequest): Promise<{ request: SignedRequest; response: Response }> {
+  async #send(
+    url: string,
+    init: RequestInit,
+    refused?: SignedRequest,
+  ): Promise<{ request: SignedRequest; response: Response }> {
     const request = await this.#sign(url, init, refused?.headers.authorization?.replace(/^Bearer /, ''));
     const response = await this.#fetch(url, { ...init, headers: request.headers }).catch((error: unknown) => {
       init.signal?.throwIfAborted();

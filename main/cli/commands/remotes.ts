@@ -13,11 +13,16 @@ interface AddOptions extends JsonOption {
 
 function describe({ name, dialect, publicKey, problems }: Remote): string {
   const key = publicKey ? `Its key ${publicKey} is pinned.` : 'It has no key to pin.';
-  return [`Added ${name}, which speaks ${dialect === 'bindu' ? "Bindu's dialect" : `A2A ${dialect}`}. ${key}`, ...problems].join('\n');
+  return [
+    `Added ${name}, which speaks ${dialect === 'bindu' ? "Bindu's dialect" : `A2A ${dialect}`}. ${key}`,
+    ...problems,
+  ].join('\n');
 }
 
 export function addRemotesCommand(program: Command): void {
-  const remotes = program.command('remotes').description('keep the keys and credentials of agents that run elsewhere');
+  const remotes = program
+    .command('remotes')
+    .description('keep the keys and credentials of agents that run elsewhere');
   remotes
     .command('add')
     .description("read an agent's card and pin its key")
@@ -29,7 +34,11 @@ export function addRemotesCommand(program: Command): void {
     .action(async (url: string, { secretStdin, tokenStdin, tokenUrl, ...options }: AddOptions) => {
       const { api } = await runningHost();
       const given = secretStdin || tokenStdin ? decodeText(await buffer(process.stdin)) : '';
-      const credentials = secretStdin ? { clientSecret: given, tokenUrl } : tokenStdin ? { token: given } : undefined;
+      const credentials = secretStdin
+        ? { clientSecret: given, tokenUrl }
+        : tokenStdin
+          ? { token: given }
+          : undefined;
       print(options, await api.remote.add.mutate({ url, credentials }), describe);
     });
   remotes

@@ -27,9 +27,13 @@ interface Outcome {
 
 async function filePart(path: string): Promise<Part> {
   try {
-    if ((await stat(path)).size > FILE_BYTES) throw new Error(`it is over the limit of ${FILE_BYTES / 2 ** 20} MiB`);
+    if ((await stat(path)).size > FILE_BYTES)
+      throw new Error(`it is over the limit of ${FILE_BYTES / 2 ** 20} MiB`);
     const { lookup } = await import('mrmime');
-    return { kind: 'file', file: { name: basename(path), mimeType: lookup(path), bytes: await readFile(path, 'base64') } };
+    return {
+      kind: 'file',
+      file: { name: basename(path), mimeType: lookup(path), bytes: await readFile(path, 'base64') },
+    };
   } catch (error) {
     throw new SkepError('unreadable-file', `Cannot send ${path}: ${messageOf(error)}. Choose another file.`);
   }
@@ -60,9 +64,14 @@ async function ask(target: string, outgoing: Outgoing): Promise<Outcome> {
 
 /** A result's text. Its data and files are shown only where it has none. */
 function resultOf({ artifacts = [], status }: WireTask): string {
-  const parts = artifacts.length > 0 ? artifacts.flatMap((artifact) => artifact.parts) : (status.message?.parts ?? []);
+  const parts =
+    artifacts.length > 0 ? artifacts.flatMap((artifact) => artifact.parts) : (status.message?.parts ?? []);
   const describe = (part: Part): string =>
-    part.kind === 'data' ? JSON.stringify(part.data, null, 2) : part.kind === 'file' ? `[${part.file.name ?? 'A file'}: use --json to get it]` : '';
+    part.kind === 'data'
+      ? JSON.stringify(part.data, null, 2)
+      : part.kind === 'file'
+        ? `[${part.file.name ?? 'A file'}: use --json to get it]`
+        : '';
   return textOf(parts) || parts.map(describe).join('\n');
 }
 
@@ -71,12 +80,16 @@ function report({ task, signature }: Outcome, options: JsonOption): void {
   const succeeded = ['completed', 'input-required', 'auth-required'].includes(state);
   print(options, task, () => (succeeded && signature !== 'failed' ? resultOf(task) : ''));
   if (!succeeded) {
-    throw new SkepError('task-unsuccessful', `The task ended as ${state}. ${textOf(task.status.message?.parts ?? [])}`);
+    throw new SkepError(
+      'task-unsuccessful',
+      `The task ended as ${state}. ${textOf(task.status.message?.parts ?? [])}`,
+    );
   }
   if (signature === 'failed') {
     throw new SkepError('bad-signature', "The result does not match the agent's signature. Do not trust it.");
   }
-  if (state !== 'completed' && !options.json) console.error(oneLine(`To answer, send again with --task ${task.id}`));
+  if (state !== 'completed' && !options.json)
+    console.error(oneLine(`To answer, send again with --task ${task.id}`));
 }
 
 export function addSendCommand(program: Command): void {
@@ -92,7 +105,8 @@ export function addSendCommand(program: Command): void {
     .action(async (target: string, text: string | undefined, options: Options) => {
       const files = await Promise.all(options.file.map(filePart));
       const parts: Part[] = text ? [{ kind: 'text', text }, ...files] : files;
-      if (parts.length === 0) throw new SkepError('empty-message', 'There is nothing to send. Give a text or --file.');
+      if (parts.length === 0)
+        throw new SkepError('empty-message', 'There is nothing to send. Give a text or --file.');
       report(await ask(target, { parts, taskId: options.task, contextId: options.context }), options);
     });
 }

@@ -4,7 +4,15 @@ import { OPEN_CALLER } from '../../a2a/gate.ts';
 import type { Verdict } from '../../a2a/result-signature.ts';
 import { idSchema, partSchema, type WireTask } from '../../a2a/wire.ts';
 import type { Host } from '../host.ts';
-import { addRemote, connectTo, findLocal, grantSchema, listRemotes, removeRemote, withoutPlainToken } from '../remotes.ts';
+import {
+  addRemote,
+  connectTo,
+  findLocal,
+  grantSchema,
+  listRemotes,
+  removeRemote,
+  withoutPlainToken,
+} from '../remotes.ts';
 import { procedure, router } from './trpc.ts';
 
 /** Shorter than any HTTP client's patience. */
@@ -15,7 +23,9 @@ const clientProcedure = procedure
   .input(z.object({ target: z.string() }))
   .use(async ({ ctx, input, next }) => next({ ctx: { client: await connectTo(ctx.host, input.target) } }));
 const taskProcedure = clientProcedure.input(z.object({ taskId: z.string() }));
-const rawProcedure = clientProcedure.input(z.object({ body: z.string(), version: z.literal('1.0').optional() }));
+const rawProcedure = clientProcedure.input(
+  z.object({ body: z.string(), version: z.literal('1.0').optional() }),
+);
 
 function checked(client: AgentClient, task: WireTask): { task: WireTask; signature: Verdict } {
   return { task, signature: client.verify(task) };
@@ -39,11 +49,19 @@ export const remoteRouter = router({
     .input(z.object({ url: z.string(), credentials: grantSchema.optional() }))
     .mutation(({ ctx: { host }, input }) => addRemote(host, input.url, input.credentials)),
 
-  remove: procedure.input(z.object({ id: z.string() })).mutation(({ ctx: { host }, input }) => removeRemote(host, input.id)),
+  remove: procedure
+    .input(z.object({ id: z.string() }))
+    .mutation(({ ctx: { host }, input }) => removeRemote(host, input.id)),
 
   /** Does not wait for the work. `key` finds a local agent's task in the `tasks` router. */
   send: clientProcedure
-    .input(z.object({ parts: z.array(partSchema).min(1), taskId: idSchema.optional(), contextId: idSchema.optional() }))
+    .input(
+      z.object({
+        parts: z.array(partSchema).min(1),
+        taskId: idSchema.optional(),
+        contextId: idSchema.optional(),
+      }),
+    )
     .mutation(async ({ ctx: { host, client }, input: { target, ...outgoing } }) => {
       const task = await client.send(outgoing);
       return { ...checked(client, task), key: await storedKey(host, target, task.id) };
@@ -51,7 +69,8 @@ export const remoteRouter = router({
 
   /** The whole task at each change, with the result so far, until it has ended or needs input. */
   follow: taskProcedure.subscription(async function* ({ ctx: { client }, input, signal }) {
-    for await (const task of client.follow(await client.get(input.taskId, signal), signal)) yield checked(client, task);
+    for await (const task of client.follow(await client.get(input.taskId, signal), signal))
+      yield checked(client, task);
   }),
 
   /** The task once it has ended or needs input, or else as it stands after a minute. */
@@ -72,7 +91,10 @@ export const remoteRouter = router({
 
   /** Signs and posts a JSON-RPC body as it is written. */
   exchange: rawProcedure.mutation(async ({ ctx: { client }, input, signal }) => {
-    const { request, ...rest } = await client.exchange(input.body, { headers: versionHeader(input.version), signal });
+    const { request, ...rest } = await client.exchange(input.body, {
+      headers: versionHeader(input.version),
+      signal,
+    });
     return { ...rest, request: { ...request, headers: withoutPlainToken(request.headers) } };
   }),
 
