@@ -1,6 +1,9 @@
-import type { TablerIcon } from '@tabler/icons-react';
+import { IconFingerprint, type TablerIcon } from '@tabler/icons-react';
 import type { ComponentType } from 'react';
 import type { Agent } from '../api/client.ts';
+import { IdentityPage } from '../features/identity/identity-page.tsx';
+import { IdentitySection } from '../features/identity/identity-section.tsx';
+import { UnlockPrompt } from '../features/identity/unlock-prompt.tsx';
 import { SkillImportOverlay, SkillTab } from '../features/skills/index.ts';
 
 export interface Slot<Props = object> {
@@ -22,17 +25,19 @@ export interface AgentTab extends Slot<{ agent: Agent }> {
 }
 
 /** Whole screens, listed in the sidebar. */
-export const featurePages: PageSlot[] = [];
+export const featurePages: PageSlot[] = [
+  { id: 'identity', label: 'identity:title', icon: IconFingerprint, component: IdentityPage },
+];
 
 export const featureAgentTabs: AgentTab[] = [
   { id: 'skill', label: 'skills:tab', fill: true, component: SkillTab },
 ];
 
 /** Sections of an agent's Settings tab. */
-export const featureAgentSettings: ComponentType<{ agent: Agent }>[] = [];
+export const featureAgentSettings: ComponentType<{ agent: Agent }>[] = [IdentitySection];
 
 /** Tabs of the Settings screen. */
 export const featureSettings: Slot[] = [];
 
 /** Mounted once, on every screen. */
-export const featureOverlays: ComponentType[] = [SkillImportOverlay];
+export const featureOverlays: ComponentType[] = [SkillImportOverlay, UnlockPrompt];

@@ -58,6 +58,16 @@ test('a caller is admitted, limited and revoked from the command line', async ()
   expect(await json(run('tasks', '--json'))).toHaveLength(1);
 });
 
+test('a bearer token works until it is reissued', async () => {
+  const { run, agents } = await serveEcho();
+  const first = await json(run('callers', 'add', 'inspector', '--bearer', '--json'));
+  const call = ({ token }: typeof first) =>
+    sendMessage(agents[0].url!, () => ({ authorization: `Bearer ${token}` }));
+  expect(await call(first)).toMatchObject({ status: 200 });
+  const second = await json(run('callers', 'reissue', 'inspector', '--json'));
+  expect([await call(first), await call(second)]).toMatchObject([{ status: 401 }, { status: 200 }]);
+});
+
 test('a mistaken caller is refused in one line, and nobody is admitted', async () => {
   const { run } = await serveEcho();
   expect(await failure(run('callers', 'add', 'ada'))).toMatch(/--public-key, or --bearer/);
@@ -94,12 +104,13 @@ test("an agent's identity moves to another host, from a file that Windows saved 
 
 test('a locked host starts its agents once it is given the passphrase', async () => {
   const first = await serveEcho({ SKEP_PASSPHRASE: 'correct horse' });
+  await json(skep(['identity', 'protect', 'passphrase', '--json'], first.env, 'battery staple'));
   await first.kill();
   const { env, api } = await serveSkep([], { SKEP_HOME: first.home, SKEP_PASSPHRASE: undefined });
-  expect(await failure(skep(['identity', 'unlock'], env, 'wrong'))).toMatch(/does not open/);
+  expect(await failure(skep(['identity', 'unlock'], env, 'correct horse'))).toMatch(/does not open/);
   expect(await api.agents.list.query()).not.toMatchObject([{ state: 'running' }]);
 
-  await json(skep(['identity', 'unlock', '--json'], env, 'correct horse'));
+  await json(skep(['identity', 'unlock', '--json'], env, 'battery staple'));
   await expect
     .poll(() => api.agents.list.query())
     .toMatchObject([{ state: 'running', did: first.agents[0].did }]);

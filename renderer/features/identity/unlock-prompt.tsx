@@ -1,0 +1,64 @@
+import { Anchor, Modal, Text } from '@mantine/core';
+import { useMutation, useQuery } from '@tanstack/react-query';
+import { isTRPCClientError } from '@trpc/client';
+import { type ReactNode, useEffect, useState } from 'react';
+import { useTranslation } from 'react-i18next';
+import type { AppRouter } from '../../../main/host/api/router.ts';
+import { type Outputs, queryClient, trpc } from '../../api/client.ts';
+import { DialogForm, IN_DIALOG, fieldText } from './dialog-form.tsx';
+import { PassphraseFields } from './passphrase-fields.tsx';
+
+interface UnlockDialogProps {
+  status: Outputs['identity']['vault']['status'];
+  onClose: () => void;
+}
+
+export function UnlockDialog({ status, onClose }: UnlockDialogProps): ReactNode {
+  const { t } = useTranslation('identity');
+  const unlock = useMutation(trpc.identity.vault.unlock.mutationOptions(IN_DIALOG));
+  const need = status.needsNewPassphrase ? 'new' : status.backend;
+  return (
+    <Modal
+      opened
+      onClose={onClose}
+      title={t(`unlock.${need}.title`)}
+      closeOnClickOutside={false}
+      zIndex={300}
+    >
+      <DialogForm
+        action={t(`unlock.${need}.action`)}
+        request={unlock}
+        onSubmit={(fields) => unlock.mutate({ passphrase: fieldText(fields, 'passphrase') })}
+        onCancel={onClose}
+        cancelLabel={t('unlock.later')}
+      >
+        <Text>{t(`unlock.${need}.body`)}</Text>
+        {need === 'keychain' ? (
+          !unlock.error && <Text c="dimmed">{status.keychainProblem}</Text>
+        ) : (
+          <PassphraseFields isNew={need === 'new'} />
+        )}
+        {need === 'new' && (
+          <Anchor component="button" type="button" mr="auto" onClick={() => unlock.mutate({})}>
+            {t('unlock.new.retryKeychain')}
+          </Anchor>
+        )}
+      </DialogForm>
+    </Modal>
+  );
+}
+
+/** Asks while the keys are locked. Once put off, it returns when something fails for want of them. */
+export function UnlockPrompt(): ReactNode {
+  const { data: status } = useQuery(trpc.identity.vault.status.queryOptions());
+  const [putOff, setPutOff] = useState(false);
+  useEffect(
+    () =>
+      queryClient.getMutationCache().subscribe((event) => {
+        const error: unknown = event.type === 'updated' && event.mutation.state.error;
+        if (isTRPCClientError<AppRouter>(error) && error.data?.reason === 'vault-locked') setPutOff(false);
+      }),
+    [],
+  );
+  return status?.locked && !putOff && <UnlockDialog status={status} onClose={() => setPutOff(true)} />;
+}
