@@ -42,7 +42,8 @@ const onePrompt: Way = async (model, context, text) => {
     { role: 'user' as const, content: `<text>\n${text}\n</text>\nWrite ${COUNT} multiple-choice questions.` },
   ];
   const quiz = fromMarkdown((await model!.complete({ messages, maxTokens: 1500 }, context)).text);
-  if (quiz?.questions.length !== COUNT) throw new Error(`${quiz?.questions.length ?? 'No'} readable questions.`);
+  if (quiz?.questions.length !== COUNT)
+    throw new Error(`${quiz?.questions.length ?? 'No'} readable questions.`);
   const drafts = quiz.questions.map((question) => {
     const answer = rightOption(question);
     return { ...question, answer, distractors: question.options.filter((option) => option !== answer) };
@@ -64,7 +65,9 @@ async function measure(way: Way, model: Model | undefined, text = chapter) {
     result.calls++;
     result.tokens += (update.usage?.inputTokens ?? 0) + (update.usage?.outputTokens ?? 0);
   };
-  await way(model, { signal: new AbortController().signal, emit }, text).catch((error) => (result.fault = messageOf(error)));
+  await way(model, { signal: new AbortController().signal, emit }, text).catch(
+    (error) => (result.fault = messageOf(error)),
+  );
   return { ...result, wholeMs: elapsed(), firstMs: result.firstMs || elapsed() };
 }
 
@@ -74,7 +77,9 @@ async function paced() {
     ({ prompt, body }) => {
       const items = itemsFor(prompt);
       if (body.response_format) return replyWith(items);
-      const questions = items.map(({ wrong, why, ...item }) => place({ ...item, distractors: wrong, explanation: why }, 'A'));
+      const questions = items.map(({ wrong, why, ...item }) =>
+        place({ ...item, distractors: wrong, explanation: why }, 'A'),
+      );
       return toMarkdown({ title: '', questions: questions.map((question) => ({ ...question, quote: '' })) });
     },
     { firstTokenMs: 300, tokenMs: 20 },
@@ -83,9 +88,16 @@ async function paced() {
   await measure(skep, model); // Loads the libraries that both ways use.
   const [before, after] = [await measure(onePrompt, model), await measure(skep, model)];
   console.table({ 'one prompt': before, Skep: after });
-  const ratios = { whole: before.wholeMs / after.wholeMs, first: before.firstMs / after.firstMs, tokens: after.tokens / before.tokens };
-  console.log(`Whole quiz ${ratios.whole.toFixed(1)}x sooner (goal 3), first question ${ratios.first.toFixed(1)}x sooner (goal 5), for ${ratios.tokens.toFixed(2)}x the tokens (goal 1.5).`);
-  if (before.fault || after.fault || ratios.whole < 3 || ratios.first < 5 || ratios.tokens > 1.5) process.exitCode = 1;
+  const ratios = {
+    whole: before.wholeMs / after.wholeMs,
+    first: before.firstMs / after.firstMs,
+    tokens: after.tokens / before.tokens,
+  };
+  console.log(
+    `Whole quiz ${ratios.whole.toFixed(1)}x sooner (goal 3), first question ${ratios.first.toFixed(1)}x sooner (goal 5), for ${ratios.tokens.toFixed(2)}x the tokens (goal 1.5).`,
+  );
+  if (before.fault || after.fault || ratios.whole < 3 || ratios.first < 5 || ratios.tokens > 1.5)
+    process.exitCode = 1;
 }
 
 /** How many quizzes pass the checks, with the model that the environment names. */
@@ -110,9 +122,13 @@ async function book(path = '') {
   const text = await documentText({ bytes: readFileSync(path), name: path });
   const readMs = Math.round(performance.now() - startedAt);
   const { wholeMs: writeMs, fault } = await measure(skep, undefined, text);
-  const [longestPauseMs, peakMiB] = [Math.round(delay.max / 1e6), Math.round(process.resourceUsage().maxRSS / 1024)];
+  const [longestPauseMs, peakMiB] = [
+    Math.round(delay.max / 1e6),
+    Math.round(process.resourceUsage().maxRSS / 1024),
+  ];
   console.table([{ characters: text.length, readMs, writeMs, longestPauseMs, peakMiB, fault }]);
 }
 
 const [mode = 'paced', argument] = process.argv.slice(2);
 await { paced, valid, book }[mode]!(argument);
+[mode]!(argument);

@@ -1,4 +1,7 @@
-export type Conversion = { format: 'pdf' | 'docx'; bytes: Uint8Array } | { format: 'html'; text: string };
+export interface Conversion {
+  format: 'pdf' | 'docx' | 'html';
+  bytes: Uint8Array;
+}
 
 export default async function convert(job: Conversion): Promise<string> {
   switch (job.format) {
@@ -7,6 +10,6 @@ export default async function convert(job: Conversion): Promise<string> {
     case 'docx':
       return (await import('./docx.ts')).docxText(job.bytes);
     case 'html':
-      return (await import('./html.ts')).htmlText(job.text);
+      return (await import('./html.ts')).pageText(job.bytes);
   }
 }

@@ -43,9 +43,11 @@ async function read({ bytes, name = '', mimeType = '' }: Document, signal?: Abor
   if (format === 'rtf' || text.includes('\0')) {
     throw new Error('its format is not supported. Use text, Markdown, HTML, PDF or DOCX.');
   }
+
+  const isHtml = /\.x?html?$/i.test(name) || mimeType.includes('html') || HTML_START.test(text);
+  if (isHtml) return convert({ format: 'html', bytes }, signal);
   if (text.includes('\uFFFD') && !isUtf8(bytes)) {
     throw new Error('its text is not in UTF-8 or UTF-16. Save it as UTF-8.');
   }
-  const isHtml = /\.x?html?$/i.test(name) || mimeType.includes('html') || HTML_START.test(text);
-  return isHtml ? convert({ format: 'html', text }, signal) : text;
+  return text;
 }

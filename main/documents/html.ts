@@ -1,3 +1,6 @@
+import { isUtf8 } from 'node:buffer';
+import { legacyHookDecode } from '@exodus/bytes/encoding.js';
+import sniffEncoding from 'html-encoding-sniffer';
 import { compile, type FormatCallback } from 'html-to-text';
 
 const NOT_CONTENT = [
@@ -36,3 +39,8 @@ export const htmlText: (html: string) => string = compile({
     ...NOT_CONTENT.map((selector) => ({ selector, format: 'skip' })),
   ],
 });
+
+/** The text of an HTML file, in the encoding that the page declares. */
+export function pageText(bytes: Uint8Array): string {
+  return htmlText(legacyHookDecode(bytes, isUtf8(bytes) ? 'utf-8' : sniffEncoding(bytes)));
+}

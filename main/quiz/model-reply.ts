@@ -7,12 +7,13 @@ const FLAT_OBJECT = /\{(?:[^{}"]|"(?:[^"\\]|\\.)*")*\}/g;
 const OPTION_LABEL = /^\(?[A-Da-d][).:] +/;
 
 // The quote comes first so that the model writes the question from it, not the other way round.
+const filled = z.string().min(1);
 const itemSchema = z.object({
   quote: z.string(),
-  question: z.string(),
-  answer: z.string(),
-  wrong: z.array(z.string()).length(3),
-  why: z.string(),
+  question: filled,
+  answer: filled,
+  wrong: z.array(filled).length(3),
+  why: filled,
 });
 
 const line = z
@@ -27,8 +28,9 @@ const lenientItemSchema = z.object({
   why: line,
 });
 
+// Told in words, because a small model copies a template instead of filling it in.
 export const REPLY_FORMAT =
-  'Reply in JSON: {"questions":[{"quote":"a few words copied exactly from the text that prove the answer","question":"","answer":"","wrong":["","",""],"why":"one sentence"}]}';
+  'Reply with a JSON object whose `questions` each have: `quote` (a short sentence copied exactly from the text), `question` (about that sentence), `answer`, `wrong` (three wrong answers), `why` (one sentence).';
 
 export function replySchema(count: number): JsonSchema {
   const { $schema, ...schema } = z.toJSONSchema(z.object({ questions: z.array(itemSchema).length(count) }));

@@ -24,9 +24,15 @@ const EVERYDAY_IDF = 4.5;
 const RARE_IDF = 10;
 
 const NOUN = /^(n|nr|nrt|nrfg|ns|nt|nz|ng|vn|l|j)$/;
-const NAME_KINDS: Record<string, string> = { nr: 'person', nrt: 'person', nrfg: 'person', ns: 'place' };
+const CHINESE_NAME =
+  /^[王李张刘陈杨黄赵吴周徐孙马朱胡郭何林罗郑梁谢宋唐许韩冯邓曹彭曾萧田董潘袁蔡蒋余杜叶程苏魏吕丁任卢姚沈钟姜崔谭陆范汪廖贾夏韦邹孟熊秦邱江尹薛阎段雷侯史陶黎贺顾毛郝龚邵钱严武戴莫孔汤班项霍岳鲁屈張劉陳楊黃趙吳孫馬鄭].{1,2}$|^(司马|欧阳|诸葛)/;
+const FOREIGN_NAME = /[斯尔德特克拉罗尼姆夫纳顿森逊茨兹·]/;
+const THING_ENDING = /[体素质酸酶膜器率法论学性力量线层网式期石岩糖胞布数术]$|[电原分离粒因种]子$/;
+/** Verbs that end a term, as in 监督学习. */
+const NOMINAL_VERB = /^(学习|运动|反应|循环|辐射|作用|选择|传播|感应|分布|回归|分类)$/;
+const NEVER_IN_A_TERM = /^(时|人|无法|大量|大|小|新|好|多|高|主要|重要|不同|所有)$/;
 const EMPTY_NOUN =
-  /^(问题|方面|情况|时候|方式|方法|过程|部分|例子|东西|事情|结果|原因|目的|作用|特点|内容|基础|条件|程度|形式|类型|种类|意义|时间|时期|地方|地区|人们|大量|整体|总体|关系|影响|名称|名字|代表|可能性|一般来说)$/;
+  /^(方向|问题|方面|情况|时候|方式|方法|过程|部分|例子|东西|事情|结果|原因|目的|作用|特点|内容|基础|条件|程度|形式|类型|种类|意义|时间|时期|地方|地区|人们|大量|整体|总体|关系|影响|名称|名字|代表|可能性|一般来说)$/;
 const CONNECTIVE =
   /^(然而|但是|因此|所以|此外|另外|同时|于是|不过|而且|例如|比如|总之|首先|其次|最后|相反|事实上|换句话说|也就是说|而|但)[，,]?/;
 const FAULTS: [RegExp, number][] = [
@@ -36,6 +42,7 @@ const FAULTS: [RegExp, number][] = [
   [/[这這该該此]|上述|上面|下面/, 0.75],
   [/[我你]|假设|假如/, 0.45],
   [/[；：]/, 0.8],
+  [/（[^）]*（/, 0.3],
 ];
 const NAMING = /(称为|称作|称之为|叫做|叫作|稱為|名为|即)[“「]?$/;
 const DEFINING = /^[”」]?(（[^）]*）)?，?(就?是|指)/;
@@ -76,7 +83,8 @@ export const chinese: Language = {
   },
   alias: /^[”」]?([（(]|[，（(]?([又也亦简簡俗]|被)?(称|稱|叫|名)[为為作做]?|，?即|或|就?是)[“「]?$/,
   listSeparator: /^(、|和|与|與|及|以及|或者?)$/,
-  gapped: (before, after) => `${before}${GAP}${after}`,
+  // The English for the answer, in brackets after it, would give it away.
+  gapped: (before, after) => `${before}${GAP}${after.replace(/^([”」]?)[（(][A-Za-z][^（()）]*[)）]/, '$1')}`,
   explain: (sentence, section) => `${section ? `“${section}”一节` : '原文'}写道：“${sentence}”`,
 };
 
@@ -103,22 +111,22 @@ function compoundsOf(sentences: TaggedWord[][]): Set<string> {
         const after = textOf(words.slice(start + length, start + length + 2));
         const isNamed =
           (NAMING.test(before) && /^[，。（”]/.test(after)) || (start === 0 && /^是(指|一)/.test(after));
-        evidence.set(
-          text,
-          (evidence.get(text) ?? 0) + (isNamed || run.every(({ tag }) => NOUN.test(tag)) ? 2 : 1),
-        );
+        evidence.set(text, (evidence.get(text) ?? 0) + (isNamed || isPlainCompound(run) ? 2 : 1));
       }
     });
   }
   return new Set([...evidence].filter(([, weight]) => weight >= 2).map(([text]) => text));
 }
 
+function isPlainCompound(run: TaggedWord[]): boolean {
+  return run.length === 2 && run.every(({ word, tag }) => /^n[zg]?$/.test(tag) && !EMPTY_NOUN.test(word));
+}
+
 function couldBeCompound(run: TaggedWord[]): boolean {
   const isPart = ({ word, tag }: TaggedWord, index: number): boolean => {
+    if (NEVER_IN_A_TERM.test(word)) return false;
     if (NOUN.test(tag)) return true;
-    return index < run.length - 1
-      ? /^(a|b)$/.test(tag)
-      : tag === 'v' && word.length === 2 && /学习|运动|反应|循环|辐射|作用|选择|传播/.test(word);
+    return index < run.length - 1 ? /^(a|b)$/.test(tag) : NOMINAL_VERB.test(word);
   };
   return run.every(isPart);
 }
@@ -130,7 +138,7 @@ function spansOf(words: TaggedWord[], compounds: Set<string>): Span[] {
     const parts = words.slice(index, index + length);
     const lastTag = parts.at(-1)?.tag ?? 'x';
     const word = textOf(parts);
-    spans.push({ word, tag: parts.length > 1 && !(lastTag in NAME_KINDS) ? 'nz' : lastTag, start, parts });
+    spans.push({ word, tag: parts.length > 1 && !/^n[rs]/.test(lastTag) ? 'nz' : lastTag, start, parts });
     index += length;
     start += word.length;
   }
@@ -146,8 +154,8 @@ function mentionsOf(sentence: string, spans: Span[]): Mention[] {
     const isFragment =
       NOUN.test(span.tag) &&
       ([spans[index - 1], spans[index + 1]].some((other) => NOUN.test(other?.tag ?? '')) ||
-        /[·《]$/.test(before) ||
-        after.startsWith('·'));
+        /[·•《]$/.test(before) ||
+        /^[·•集]/.test(after));
     const isDefined = NAMING.test(before) || (before === '' && DEFINING.test(after));
     const isIncidental = isInBrackets(before) || EXAMPLES.test(before) || isFragment;
     return [{ term, start: span.start, end, frame: '', isDefined, isIncidental }];
@@ -173,7 +181,8 @@ function termOf({ word, tag, parts }: Span, before: string, after: string): Term
     !NOUN.test(tag) ||
     !/^\p{sc=Han}{2,}$/u.test(word) ||
     EMPTY_NOUN.test(word) ||
-    (tag === 'l' && !/作用|效应|反应/.test(word))
+    NEVER_IN_A_TERM.test(word) ||
+    (tag === 'l' && !NOMINAL_VERB.test(word.slice(-2)))
   )
     return undefined;
   return {
@@ -192,10 +201,10 @@ function termOf({ word, tag, parts }: Span, before: string, after: string): Term
 
 /** jieba tags many unknown nouns as names, but a name does not end like a thing. */
 function kindOf(word: string, tag: string): string {
-  if (/[体素质酸酶膜器子率法论学性力能量线层网式期石岩糖胞]$/.test(word) && !/^[孔孟老庄荀墨]子$/.test(word))
-    return 'noun';
+  if (THING_ENDING.test(word)) return 'noun';
   if (/^.[朝代]$/.test(word)) return 'dynasty';
-  return NAME_KINDS[tag] ?? 'noun';
+  if (tag.startsWith('nr') && (CHINESE_NAME.test(word) || FOREIGN_NAME.test(word))) return 'person';
+  return tag === 'ns' ? 'place' : 'noun';
 }
 
 function rarityOf(word: string): number {

@@ -1,5 +1,5 @@
 import type { Difficulty } from '../quiz.ts';
-import { overlap } from '../words.ts';
+
 import { type Entry, likeness } from './glossary.ts';
 import type { Mention, Sentence } from './language.ts';
 
@@ -15,8 +15,9 @@ export interface Distractor {
 }
 
 const DISTRACTORS = 3;
-/** A term that the text uses in a sentence this similar may well be true in the gap too. */
-const SAME_CLAIM_OVERLAP = 0.3;
+/** A term that the text uses with this share of the stem's words may well be true in the gap too. */
+const SAME_CLAIM_SHARE = 0.5;
+const PERSONAL_NAME = /^name (person|unknown)$/;
 const LIKENESS_WEIGHT: Record<Difficulty, number> = { easy: 0.6, medium: 1, hard: 1.5 };
 
 /** The three terms that best pass for the answer without being right, or nothing if the text has too few. */
@@ -35,6 +36,8 @@ export function distractorsFor(
         likeness(answer, entry) * LIKENESS_WEIGHT[difficulty] +
         Math.min(entry.importance, 1) * 0.45 +
         (areListedTogether(answer, entry) ? 0.3 : 0) -
+        (entry.isSound ? 0 : 0.25) -
+        (entry.isSubject && !entry.isTaught ? 0.5 : 0) -
         Math.abs(answer.term.rarity - entry.term.rarity) * 0.2 -
         timesUsed(entry) * 0.12,
     }))
@@ -61,9 +64,15 @@ export function meanTheSame(a: Entry, b: Entry): boolean {
     narrow.key.includes(wide.key) ||
     initialsOf(narrow.key) === wide.key ||
     wide.key.split(' ').every((word) => narrow.key.split(' ').includes(word)) ||
-    (wide.sense !== undefined &&
-      [narrow.sense?.id, ...(narrow.sense?.broader ?? [])].includes(wide.sense.id));
-  return a.aliases.has(b.term.key) || covers(a, b) || covers(b, a);
+    shareAny(wide.meaning?.senses, narrow.meaning?.senses) ||
+    shareAny(wide.meaning?.senses, narrow.meaning?.broader);
+  const mayBeOnePerson =
+    PERSONAL_NAME.test(a.term.kind) && shareAny(a.term.key.split(' '), b.term.key.split(' '));
+  return a.aliases.has(b.term.key) || mayBeOnePerson || covers(a, b) || covers(b, a);
+}
+
+function shareAny(a: string[] = [], b: string[] = []): boolean {
+  return a.some((item) => b.includes(item));
 }
 
 function initialsOf(key: string): string {
@@ -77,12 +86,15 @@ export function isInStem({ term }: Entry, { sentence, mention }: Gap): boolean {
 }
 
 function alsoFits(entry: Entry, { sentence, mention, entry: answer }: Gap): boolean {
+  // Where the sentence defines nothing, a near synonym of an ordinary word reads just as well.
+  const isOrdinary = !mention.isDefined && !answer.isTaught && !answer.term.kind.startsWith('name');
+  if (isOrdinary && shareAny(answer.term.meaning?.parents, entry.term.meaning?.parents)) return true;
   const answerWords = new Set([...sentence.words].filter((word) => answer.term.key.includes(word)));
   const claim = sentence.words.difference(answerWords);
   const [before, after] = surroundings(sentence, mention);
   return entry.sentences.some(
     (other) =>
-      (!mention.isDefined && overlap(claim, other.words) >= SAME_CLAIM_OVERLAP) ||
+      claim.intersection(other.words).size >= Math.max(2, claim.size * SAME_CLAIM_SHARE) ||
       other.mentions.some((use) => {
         if (use.term.key !== entry.term.key) return false;
         const [otherBefore, otherAfter] = surroundings(other, use);

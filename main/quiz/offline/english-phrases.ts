@@ -72,9 +72,12 @@ export function tagWords(sentence: string): Word[] {
   return words;
 }
 
-/** `isName` decides for a sentence's first word, whose capital says nothing. */
+/** `isName` decides whether a word's capital makes it a name. */
 export function phrasesOf(tagged: Word[], isName: (word: string) => boolean): Phrase[] {
-  const words = tagged.map((word, index) => ({ ...word, tag: checkedTag(word, tagged[index - 1], isName) }));
+  const words = tagged.map((word, index) => ({
+    ...word,
+    tag: checkedTag(word, tagged[index - 1], tagged[index + 1], isName),
+  }));
   const phrases: Phrase[] = [];
   for (let start = 0; start < words.length;) {
     const [type, end] = phraseAt(words, start);
@@ -95,11 +98,17 @@ export function phrasesOf(tagged: Word[], isName: (word: string) => boolean): Ph
 function checkedTag(
   { text, lemma, tag }: Word,
   previous: Word | undefined,
+  next: Word | undefined,
   isName: (word: string) => boolean,
 ): string {
   const opensSentence = !previous || /^["“:]$/.test(previous.text);
   if (/^\p{Lu}/u.test(text) && /^(NOUN|PROPN|ADJ|VERB|X)$/.test(tag)) {
-    if (!opensSentence || isName(text)) return 'PROPN';
+    if (
+      isName(text) ||
+      (!opensSentence && (previous.tag === 'PROPN' || next?.tag === 'PROPN' || next?.text === 'of'))
+    )
+      return 'PROPN';
+    if (!opensSentence) return 'X';
     if (tag === 'PROPN')
       return usesAs(lemma, 'adjective', 'satellite') > usesAs(lemma, 'noun') ? 'ADJ' : 'NOUN';
   } else if (tag === 'PROPN') return 'NOUN';

@@ -34,7 +34,7 @@ function textOf({ words, type }: Phrase): string {
 function numberTerm(phrase: Phrase): Term | undefined {
   const text = textOf(phrase);
   const { next, previous } = phrase;
-  const term = { key: text, text, rarity: 0.6 };
+  const term = { key: text, text, rarity: 0.9 };
   if (/^(1\d|20)\d\d$/.test(text) && next?.tag !== 'NOUN') {
     return { ...term, kind: 'year', traits: [`century ${text.slice(0, 2)}`, `decade ${text.slice(0, 3)}`] };
   }
@@ -48,7 +48,7 @@ function nounTerm(phrase: Phrase, vocabulary: Set<string>): Term | undefined {
   const text = textOf(phrase);
   const words = text.toLowerCase().split(' ');
   const lastWord = words.at(-1) ?? '';
-  if (words.length > 3 || !/^\p{L}[\p{L} -]{2,}$/u.test(text)) return undefined;
+  if (words.length > 3 || lastWord.length < 3 || !/^\p{L}[\p{L} -]{2,}$/u.test(text)) return undefined;
   const head = singularOf(lastWord, phrase.words.at(-1)?.lemma ?? lastWord);
   const key = [...words.slice(0, -1), head].join(' ');
   const ownSenses = commonSenses(key);
@@ -68,23 +68,23 @@ function nounTerm(phrase: Phrase, vocabulary: Set<string>): Term | undefined {
     key,
     text,
     kind: `${head === lastWord ? 'singular' : 'plural'}${isPerson ? ' person' : ''}`,
-    rarity: words.length === 1 ? 1 - everyday : (ownSenses.length > 0 ? 0.9 : 0.65) - everyday * 0.2,
+    rarity: words.length === 1 ? 1 - everyday : (ownSenses.length > 0 ? 0.9 : 0.55) - everyday * 0.2,
     traits: [
       ...meaningTraits(sense, broader),
       ...words.map((word, index) => `word ${index === words.length - 1 ? head : word}`),
       `ending ${head.slice(-3)}`,
       `words ${words.length}`,
     ],
-    sense:
-      sense &&
-      (ownSenses.length > 0 ? { id: sense.id, broader } : { id: key, broader: [sense.id, ...broader] }),
+    meaning:
+      ownSenses.length > 0 ? meaningOf([...ownSenses.slice(0, 2), ...(sense ? [sense] : [])]) : undefined,
   };
 }
 
 function nameTerm(phrase: Phrase, vocabulary: Set<string>): Term | undefined {
   const text = textOf(phrase);
   const words = text.split(' ');
-  if (text.length < 2 || words.length > 6 || words.some((word) => CALENDAR.test(word))) return undefined;
+  if (!/\p{L}.*\p{L}/u.test(text) || words.length > 6 || words.some((word) => CALENDAR.test(word)))
+    return undefined;
   const key = text.toLowerCase();
   if (words.length === 1 && (EMPTY_NOUN.test(key) || HONORIFIC.test(text))) return undefined;
   const head = (/^(.+?) of /.exec(key)?.[1] ?? key).split(' ').at(-1) ?? key;
@@ -97,7 +97,7 @@ function nameTerm(phrase: Phrase, vocabulary: Set<string>): Term | undefined {
     kind: `name ${nameKind(words, sense)}`,
     rarity: 0.85,
     traits: [...meaningTraits(sense, broader), `word ${head}`, `words ${words.length}`],
-    sense: own && { id: own.id, broader },
+    meaning: own && meaningOf([own]),
   };
 }
 
@@ -131,6 +131,14 @@ function isGivenName(word: string): boolean {
     usesAs(lemma, 'adjective', 'satellite') === 0 &&
     senses.some((sense) => isCapitalised(sense) && sense.category === CATEGORY.person)
   );
+}
+
+function meaningOf(senses: Sense[]): Term['meaning'] {
+  return {
+    senses: senses.map(({ id }) => id),
+    parents: senses.flatMap(({ parents }) => parents),
+    broader: senses.flatMap(ancestors),
+  };
 }
 
 function meaningTraits(sense: Sense | undefined, broader: string[]): string[] {

@@ -1,4 +1,5 @@
 import { GAP } from '../quiz.ts';
+import { capitalised } from '../words.ts';
 import { type Phrase, phrasesOf, splitSentences, tagWords, type Word } from './english-phrases.ts';
 import { termReader } from './english-terms.ts';
 import {
@@ -20,6 +21,7 @@ const CONNECTIVE =
   /^((However|Therefore|Thus|Hence|Moreover|Furthermore|Also|Additionally|Finally|First|Second|Third|Next|Then|Meanwhile|Instead|Indeed|Similarly|Likewise|Consequently|Nevertheless|Nonetheless|Still|Again|Conversely|For (example|instance)|In (fact|addition|contrast|short|turn|other words)|By contrast|As a result|Of course|On the other hand),|But|And|Yet|So(?! (far|long|much|many))),? (?=\p{L})/u;
 
 const FAULTS: [RegExp, number][] = [
+  [/\b(in|see|from|by|at)[,.)]|:\w+:/, 0],
   [/^[^\p{Lu}]|[^.]$|\b\p{Lu}\.$/u, 0],
   [
     /\b(Fig(ure|\.)|Table|Chapter|Section|Exercise|pp?\.|[Vv]ol\.) ?\d|\bet al\b|\b(Retrieved|Copyright|rights reserved|credit)\b|^\w+, \p{Lu}\./u,
@@ -56,22 +58,20 @@ export const english: Language = {
     const termOf = termReader(
       new Set(allWords.filter(isContent).flatMap(({ text, lemma }) => [text, lemma])),
     );
-    const isName = nameTest(new Set(allWords.map(({ text }) => text)));
+    const isName = nameTest(Map.groupBy(allWords, ({ text }) => text));
 
     return tagged.map((sentences) =>
       sentences.map(({ quote, text, words }) => {
-        const capitalised = text.replace(/^[a-z](?![A-Z])/, (letter) =>
-          quote.startsWith(text) ? letter : letter.toUpperCase(),
-        );
+        const stem = CONNECTIVE.test(quote) ? capitalised(text) : text;
         return {
           quote,
-          text: capitalised,
+          text: stem,
           words: new Set(words.filter(isContent).map(({ lemma }) => lemma)),
           mentions: phrasesOf(words, isName).flatMap((phrase) => {
             const term = termOf(phrase);
-            return term ? [mentionOf(term, phrase, capitalised)] : [];
+            return term ? [mentionOf(term, phrase, stem)] : [];
           }),
-          clarity: isProse(text) && isStatement(words) ? clarityOf(capitalised, FAULTS) * brevity(words) : 0,
+          clarity: isProse(text) && isStatement(words) ? clarityOf(stem, FAULTS) * brevity(words) : 0,
         };
       }),
     );
@@ -79,8 +79,9 @@ export const english: Language = {
   alias:
     /^(,? \(?(or|also (called|known as)|known as|called|abbreviated)( an?| the)? | \((an? |the )?|, (an?|the) | (is|are) (an? |the |called )?)$/,
   listSeparator: /^(,|,? (and|or)|, as well as) (an? |the )?$/,
-  // "An _____" would rule out every option that starts with a consonant.
-  gapped: (before, after) => `${before.replace(/\b(a)n? $/i, '$1(n) ')}${GAP}${after}`,
+  // "An _____" would rule out every option that starts with a consonant, and "_____ (ATP)" all but one.
+  gapped: (before, after) =>
+    `${before.replace(/\b(a)n? $/i, '$1(n) ')}${GAP}${after.replace(/^ \(\p{Lu}{2,}s?\)/u, '')}`,
   explain: (sentence, section) => `${section ? `The section “${section}”` : 'The text'} says: “${sentence}”`,
 };
 
@@ -88,29 +89,34 @@ function isContent({ tag }: Word): boolean {
   return CONTENT_TAG.test(tag);
 }
 
-/** A sentence's first word is a name if the text capitalises it elsewhere too, or if no dictionary has it. */
-function nameTest(seenMidSentence: Set<string>): (word: string) => boolean {
+/** A capitalised word is a name if the text mostly capitalises it, or if no dictionary has it. */
+function nameTest(seenMidSentence: Map<string, Word[]>): (word: string) => boolean {
   return (word) => {
     const lower = word.toLowerCase();
     if (/^.+\p{Lu}/u.test(word)) return true;
-    if (seenMidSentence.has(lower)) return false;
+    const [asName = 0, asWord = 0] = [word, lower].map((form) => seenMidSentence.get(form)?.length);
+    if (asName + asWord > 0) return asName > asWord;
     const forms = [lower, lower.replace(/s$/, ''), lower.replace(/(es|ed|ing|a)$/, '')];
-    return (
-      seenMidSentence.has(word) ||
-      forms.every((form) => usesAs(form, 'noun', 'verb', 'adjective', 'satellite') === 0)
-    );
+    return forms.every((form) => usesAs(form, 'noun', 'verb', 'adjective', 'satellite') === 0);
   };
 }
 
 function isStatement(words: Word[]): boolean {
   const [first, second] = words;
+  const opening = first?.text.toLowerCase() ?? '';
+  const takesObject = /^(DET|PRON|SCONJ)$/.test(second?.tag ?? '') && second?.lemma !== 'that';
   const isCommand =
-    first && usesAs(first.text.toLowerCase(), 'verb') > 0 && /^(DET|PRON|SCONJ)$/.test(second?.tag ?? '');
+    usesAs(opening, 'verb') > (takesObject ? 0 : 3 * usesAs(opening, 'noun', 'adjective', 'satellite') + 10);
   const lowerCase = words.filter(({ text }) => /^\p{Ll}/u.test(text));
-  const hasVerb = lowerCase.some(
-    ({ tag, lemma }) => tag === 'AUX' || tag === 'VERB' || usesAs(lemma, 'verb') > usesAs(lemma, 'noun'),
-  );
+  const hasVerb = words.filter(({ tag }) => tag !== 'ADV').some(isFiniteVerb);
   return hasVerb && !isCommand && lowerCase.length > words.length * 0.4;
+}
+
+function isFiniteVerb({ text, lemma, tag }: Word, index: number, words: Word[]): boolean {
+  const previous = words[index - 1]?.text;
+  const isVerb = tag === 'AUX' || tag === 'VERB' || usesAs(lemma, 'verb') > usesAs(lemma, 'noun');
+  const opensAside = previous === ',' && text.endsWith('ed') && words[index + 1]?.tag === 'ADP';
+  return isVerb && previous !== undefined && previous !== 'to' && !text.endsWith('ing') && !opensAside;
 }
 
 function brevity(words: Word[]): number {
@@ -123,7 +129,8 @@ function mentionOf(term: Term, phrase: Phrase, sentence: string): Mention {
   const start = phrase.words[0]?.start ?? 0;
   const end = phrase.words.at(-1)?.end ?? 0;
   const [before, after] = [sentence.slice(0, start), sentence.slice(end)];
-  const isModifier = phrase.type !== 'number' && /^(NOUN|PROPN|NUM)$/.test(phrase.next?.tag ?? '');
+  const isModifier =
+    phrase.type !== 'number' && (/^(NOUN|PROPN|NUM)$/.test(phrase.next?.tag ?? '') || after.startsWith('/'));
   const isQualified =
     phrase.type !== 'number' && /^(ADJ|NOUN|PROPN)$/.test(phrase.previous.at(-1)?.tag ?? '');
   const isIdiom =

@@ -5,6 +5,12 @@ export interface Entry {
   term: Term;
   /** How much the text is about it. Around 1 for a key term. */
   importance: number;
+  /** The text defines it or stresses it. */
+  isTaught: boolean;
+  /** The whole text is about it, so it fits many gaps and is guessed in all. */
+  isSubject: boolean;
+  /** It stands by itself in a statement somewhere, so it is no stray piece of a heading, a formula or a longer term. */
+  isSound: boolean;
   frames: Set<string>;
   sentences: Sentence[];
   /** Keys of the terms that the text equates with it. */
@@ -16,6 +22,10 @@ export interface Entry {
 }
 
 export type Glossary = Map<string, Entry>;
+
+/** A term in this share of the sentences is the text's subject. */
+const SUBJECT_SHARE = 0.2;
+const MIN_SUBJECT_USES = 6;
 
 export function idOf({ kind, text }: Term): string {
   return `${kind} ${text}`;
@@ -31,6 +41,7 @@ export function buildGlossary(
     sentence.mentions.map((mention, index) => ({ sentence, mention, next: sentence.mentions[index + 1] })),
   );
   const usesByKey = Map.groupBy(uses, ({ mention }) => mention.term.key);
+  const statements = sentences.filter(({ clarity }) => clarity > 0).length;
   const glossary: Glossary = new Map();
   const links = { aliases: new Map<string, Set<string>>(), siblings: new Map<string, Set<string>>() };
   const linked = (links: Map<string, Set<string>>, key: string): Set<string> =>
@@ -46,7 +57,7 @@ export function buildGlossary(
       linked(relation, term.key).add(next.term.key);
       linked(relation, next.term.key).add(term.key);
     }
-    if (glossary.has(idOf(term))) continue;
+    if (glossary.has(idOf(term)) || sentence.clarity === 0) continue;
 
     const all = usesByKey.get(term.key) ?? [];
     const standalone = all.filter((use) => !use.mention.isIncidental && use.sentence.clarity > 0).length;
@@ -55,6 +66,9 @@ export function buildGlossary(
     glossary.set(idOf(term), {
       term,
       importance: (0.15 + term.rarity) * (recurrence + (isTaught ? 0.5 : 0)),
+      isTaught,
+      isSubject: all.length >= Math.max(MIN_SUBJECT_USES, statements * SUBJECT_SHARE),
+      isSound: standalone > 0,
       frames: new Set([
         '',
         ...all.map((use) => (use.mention.term.kind === term.kind ? use.mention.frame : 'a')),

@@ -10,8 +10,8 @@ export interface Term {
   rarity: number;
   /** Facts of meaning and form. Terms that share rare traits pass for each other. */
   traits: string[];
-  /** What the term means, and everything that it is a sort or a part of. */
-  sense?: { id: string; broader: string[] };
+  /** What the term may mean, what that is directly a sort of, and all that it is a sort of. */
+  meaning?: { senses: string[]; parents: string[]; broader: string[] };
 }
 
 export interface Mention {

@@ -2,7 +2,7 @@ import type { Difficulty, Draft, Question, QuizOptions } from '../quiz.ts';
 import { DEFAULT_COUNT, rightOption } from '../quiz.ts';
 import type { Block, Source } from '../source.ts';
 import { lengthOf, middleOf, stretches } from '../spread.ts';
-import { overlap } from '../words.ts';
+import { capitalised, overlap } from '../words.ts';
 import { type Distractor, distractorsFor, type Gap, isInStem, meanTheSame } from './distractors.ts';
 import { buildGlossary, type Entry, idOf } from './glossary.ts';
 import type { Language, Sentence } from './language.ts';
@@ -138,6 +138,7 @@ function meritOf(gap: Gap, clues: number[], language: Language, difficulty: Diff
     familiarity *
     (mention.isDefined ? definitionBonus : support) *
     (mention.isIncidental ? 0.25 : 1) *
+    (entry.isSubject && !mention.isDefined ? 0.3 : 1) *
     (isListed ? 0.55 : 1) *
     (isEchoed ? 0.4 : 1)
   );
@@ -167,7 +168,9 @@ function saysTheSame(a: Sentence, b: Sentence): boolean {
 }
 
 function repeats({ sentence, entry }: Candidate, question: Question): boolean {
-  return question.quote === sentence.quote || rightOption(question) === entry.term.text;
+  return (
+    question.quote === sentence.quote || capitalised(rightOption(question)) === capitalised(entry.term.text)
+  );
 }
 
 function ranked<T>(items: T[], score: (item: T) => number): T[] {
@@ -182,13 +185,14 @@ function draftOf(
   language: Language,
   title?: string,
 ): Draft {
+  const shown = ({ term }: Entry): string => (mention.start === 0 ? capitalised(term.text) : term.text);
   const { section = '' } = block;
   const isWorthNaming =
     section !== title && section.length <= MAX_SECTION_CHARS && !/[.!?。]\s/.test(section);
   return {
     question: language.gapped(sentence.text.slice(0, mention.start), sentence.text.slice(mention.end)),
-    answer: entry.term.text,
-    distractors: distractors.map((distractor) => distractor.entry.term.text),
+    answer: shown(entry),
+    distractors: distractors.map((distractor) => shown(distractor.entry)),
     explanation: language.explain(sentence.text, isWorthNaming ? section : undefined),
     quote: sentence.quote,
   };
