@@ -27,8 +27,8 @@ const MAX_HEADING_CHARS = 80;
 /** Longer paragraphs are cut between sentences, so that a text without line breaks can be shared out too. */
 const MAX_BLOCK_CHARS = 2000;
 const FRONT_MATTER = /^---\n(?=[\w-]+:)([^]{0,5000}?)\n---\n/;
-const EBOOK_START = /^\*{3} ?START OF .*\*{3}$/m;
-const EBOOK_END = /^(\*{3} ?END OF .*\*{3}|End of (the )?Project Gutenberg.*)$/m;
+const EBOOK_START = /START OF TH(E|IS) PROJECT GUTENBERG/;
+const EBOOK_END = /END OF (TH(E|IS) )?PROJECT GUTENBERG/i;
 const KRAMDOWN_ATTRIBUTES = /\{: [^{}\n]*\}/g;
 const INVISIBLE = /[\u00AD\u200B\uFEFF]/g;
 const APPARATUS =
@@ -37,7 +37,7 @@ const APPARATUS =
 export function readSource(text: string): Source {
   const clean = text.replace(/\r\n?/g, '\n').replace(INVISIBLE, '').normalize('NFC');
   const frontMatter = FRONT_MATTER.exec(clean);
-  const body = ebookBody(clean.slice(frontMatter?.[0].length)).replace(KRAMDOWN_ATTRIBUTES, '');
+  const body = clean.slice(frontMatter?.[0].length).replace(KRAMDOWN_ATTRIBUTES, '');
   const source: Source = {
     title: /^title: *["']?(.+?)["']?$/m.exec(frontMatter?.[1] ?? '')?.[1],
     blocks: [],
@@ -45,7 +45,7 @@ export function readSource(text: string): Source {
   };
 
   let section: string | undefined;
-  for (const { kind, text: piece } of piecesOf(body, source.stressed)) {
+  for (const { kind, text: piece } of withoutEbookLicence(piecesOf(body, source.stressed))) {
     if (kind === 'heading') {
       if (source.blocks.length === 0 && !APPARATUS.test(piece)) source.title ??= piece;
       section = piece;
@@ -58,10 +58,10 @@ export function readSource(text: string): Source {
   return source;
 }
 
-function ebookBody(text: string): string {
-  const start = EBOOK_START.exec(text);
-  const rest = start ? text.slice(start.index + start[0].length) : text;
-  return start ? rest.slice(0, EBOOK_END.exec(rest)?.index) : rest;
+function withoutEbookLicence(pieces: Piece[]): Piece[] {
+  const start = pieces.findIndex(({ text }) => EBOOK_START.test(text));
+  const end = pieces.findIndex(({ text }) => EBOOK_END.test(text));
+  return pieces.slice(start + 1, end > start ? end : undefined);
 }
 
 interface Piece {

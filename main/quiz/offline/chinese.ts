@@ -30,7 +30,7 @@ const FOREIGN_NAME = /[斯尔德特克拉罗尼姆夫纳顿森逊茨兹·]/;
 const THING_ENDING = /[体素质酸酶膜器率法论学性力量线层网式期石岩糖胞布数术]$|[电原分离粒因种]子$/;
 /** Verbs that end a term, as in 监督学习. */
 const NOMINAL_VERB = /^(学习|运动|反应|循环|辐射|作用|选择|传播|感应|分布|回归|分类)$/;
-const NEVER_IN_A_TERM = /^(时|人|无法|大量|大|小|新|好|多|高|主要|重要|不同|所有)$/;
+const NEVER_IN_A_TERM = /[内中上下之]$|^重新|^(时|人|无法|大量|大|小|新|好|多|高|主要|重要|不同|所有)$/;
 const EMPTY_NOUN =
   /^(方向|问题|方面|情况|时候|方式|方法|过程|部分|例子|东西|事情|结果|原因|目的|作用|特点|内容|基础|条件|程度|形式|类型|种类|意义|时间|时期|地方|地区|人们|大量|整体|总体|关系|影响|名称|名字|代表|可能性|一般来说)$/;
 const CONNECTIVE =
@@ -57,7 +57,7 @@ interface Span extends TaggedWord {
 }
 
 export const chinese: Language = {
-  read(paragraphs) {
+  read(paragraphs, stressed) {
     const tagged = paragraphs.map((paragraph) =>
       sentencesOf(paragraph).map((sentence) => {
         const quote = sentence.trim();
@@ -65,7 +65,7 @@ export const chinese: Language = {
         return { quote, text, words: jieba.tag(text, true) };
       }),
     );
-    const compounds = compoundsOf(tagged.flat().map(({ words }) => words));
+    const compounds = compoundsOf(tagged.flat().map(({ words }) => words)).union(stressed);
     return tagged.map((sentences) =>
       sentences.map(({ quote, text, words }) => ({
         quote,
@@ -169,7 +169,7 @@ function termOf({ word, tag, parts }: Span, before: string, after: string): Term
     return {
       ...term,
       kind,
-      rarity: 0.6,
+      rarity: 0.9,
       traits: [`century ${word.slice(0, -2)}`, `decade ${word.slice(0, -1)}`],
     };
   }
@@ -202,9 +202,9 @@ function termOf({ word, tag, parts }: Span, before: string, after: string): Term
 /** jieba tags many unknown nouns as names, but a name does not end like a thing. */
 function kindOf(word: string, tag: string): string {
   if (THING_ENDING.test(word)) return 'noun';
-  if (/^.[朝代]$/.test(word)) return 'dynasty';
-  if (tag.startsWith('nr') && (CHINESE_NAME.test(word) || FOREIGN_NAME.test(word))) return 'person';
-  return tag === 'ns' ? 'place' : 'noun';
+  if (/^.[朝代]$/.test(word)) return 'name dynasty';
+  if (tag.startsWith('nr') && (CHINESE_NAME.test(word) || FOREIGN_NAME.test(word))) return 'name person';
+  return tag === 'ns' ? 'name place' : 'noun';
 }
 
 function rarityOf(word: string): number {

@@ -35,6 +35,7 @@ export function distractorsFor(
       plausibility:
         likeness(answer, entry) * LIKENESS_WEIGHT[difficulty] +
         Math.min(entry.importance, 1) * 0.45 +
+        (answer.isTaught && entry.isTaught ? 0.2 : 0) +
         (areListedTogether(answer, entry) ? 0.3 : 0) -
         (entry.isSound ? 0 : 0.25) -
         (entry.isSubject && !entry.isTaught ? 0.5 : 0) -

@@ -73,14 +73,18 @@ export function tagWords(sentence: string): Word[] {
 }
 
 /** `isName` decides whether a word's capital makes it a name. */
-export function phrasesOf(tagged: Word[], isName: (word: string) => boolean): Phrase[] {
+export function phrasesOf(
+  tagged: Word[],
+  isName: (word: string) => boolean,
+  stressed: Set<string>,
+): Phrase[] {
   const words = tagged.map((word, index) => ({
     ...word,
     tag: checkedTag(word, tagged[index - 1], tagged[index + 1], isName),
   }));
   const phrases: Phrase[] = [];
   for (let start = 0; start < words.length;) {
-    const [type, end] = phraseAt(words, start);
+    const [type, end] = setPhraseAt(words, start, stressed) ?? phraseAt(words, start);
     if (type) {
       phrases.push({
         type,
@@ -117,6 +121,20 @@ function checkedTag(
     return nounSenses(`${previous.lemma} ${lemma}`).length > 0 ? tag : 'VERB';
   }
   return tag;
+}
+
+/** Terms that grammar alone would split: "quantity demanded", "law of supply". */
+function setPhraseAt(words: Word[], start: number, stressed: Set<string>): ['noun', number] | undefined {
+  const length = [3, 2].find((size) => {
+    const run = words.slice(start, start + size);
+    const text = run.map((word) => word.text.toLowerCase()).join(' ');
+    const isCommon =
+      run.length === size &&
+      run.every(({ tag }) => /^(NOUN|ADJ|VERB|ADP)$/.test(tag)) &&
+      run.some(({ tag }) => tag === 'NOUN');
+    return isCommon && (stressed.has(text) || (size === 3 && nounSenses(text).length > 0));
+  });
+  return length === undefined ? undefined : ['noun', start + length];
 }
 
 function phraseAt(words: Word[], start: number): [Phrase['type'] | undefined, number] {

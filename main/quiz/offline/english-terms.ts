@@ -47,15 +47,17 @@ function numberTerm(phrase: Phrase): Term | undefined {
 function nounTerm(phrase: Phrase, vocabulary: Set<string>): Term | undefined {
   const text = textOf(phrase);
   const words = text.toLowerCase().split(' ');
-  const lastWord = words.at(-1) ?? '';
-  if (words.length > 3 || lastWord.length < 3 || !/^\p{L}[\p{L} -]{2,}$/u.test(text)) return undefined;
-  const head = singularOf(lastWord, phrase.words.at(-1)?.lemma ?? lastWord);
-  const key = [...words.slice(0, -1), head].join(' ');
+  // The head is the last noun, or the one before "of".
+  const place = words[1] === 'of' ? 0 : phrase.words.findLastIndex(({ tag }) => tag === 'NOUN');
+  const written = words[place] ?? '';
+  if (words.length > 3 || written.length < 3 || !/^\p{L}[\p{L} -]{2,}$/u.test(text)) return undefined;
+  const head = singularOf(written, phrase.words[place]?.lemma ?? written);
+  const key = words.with(place, head).join(' ');
   const ownSenses = commonSenses(key);
   if (EMPTY_NOUN.test(head) && (words.length === 1 || ownSenses.length === 0)) return undefined;
   const senses = ownSenses.length > 0 ? ownSenses : commonSenses(head);
   // A word that the dictionary knows only as another part of speech was tagged wrongly.
-  const otherUses = usesAs(lastWord, 'adjective', 'satellite') + usesAs(head, 'verb') / 8;
+  const otherUses = usesAs(written, 'adjective', 'satellite') + usesAs(head, 'verb') / 8;
   if (otherUses > usesAs(head, 'noun') && ownSenses.length * (words.length - 1) === 0) return undefined;
 
   const sense = likeliest(senses, vocabulary);
@@ -67,11 +69,11 @@ function nounTerm(phrase: Phrase, vocabulary: Set<string>): Term | undefined {
   return {
     key,
     text,
-    kind: `${head === lastWord ? 'singular' : 'plural'}${isPerson ? ' person' : ''}`,
+    kind: `${head === written ? 'singular' : 'plural'}${isPerson ? ' person' : ''}`,
     rarity: words.length === 1 ? 1 - everyday : (ownSenses.length > 0 ? 0.9 : 0.55) - everyday * 0.2,
     traits: [
       ...meaningTraits(sense, broader),
-      ...words.map((word, index) => `word ${index === words.length - 1 ? head : word}`),
+      ...key.split(' ').map((word) => `word ${word}`),
       `ending ${head.slice(-3)}`,
       `words ${words.length}`,
     ],

@@ -21,7 +21,7 @@ const CONNECTIVE =
   /^((However|Therefore|Thus|Hence|Moreover|Furthermore|Also|Additionally|Finally|First|Second|Third|Next|Then|Meanwhile|Instead|Indeed|Similarly|Likewise|Consequently|Nevertheless|Nonetheless|Still|Again|Conversely|For (example|instance)|In (fact|addition|contrast|short|turn|other words)|By contrast|As a result|Of course|On the other hand),|But|And|Yet|So(?! (far|long|much|many))),? (?=\p{L})/u;
 
 const FAULTS: [RegExp, number][] = [
-  [/\b(in|see|from|by|at)[,.)]|:\w+:/, 0],
+  [/^(Notice|Note|Remember|Recall|Suppose|Imagine|Consider|See|Click|Visit|Watch)\b|:\w+:/, 0],
   [/^[^\p{Lu}]|[^.]$|\b\p{Lu}\.$/u, 0],
   [
     /\b(Fig(ure|\.)|Table|Chapter|Section|Exercise|pp?\.|[Vv]ol\.) ?\d|\bet al\b|\b(Retrieved|Copyright|rights reserved|credit)\b|^\w+, \p{Lu}\./u,
@@ -40,14 +40,15 @@ const FAULTS: [RegExp, number][] = [
   [/\b(he|she|his|her|him)\b/, 0.85],
   [/["“]|;|--|:/, 0.8],
 ];
-const NAMING = /\b(called|known as|termed|named|referred to as|dubbed)( an?| the)? ["“]?$/;
+const NAMING =
+  /\b(called|known as|termed|named|referred to as|dubbed|the term|call this[\w ]{0,60}?)( an?| the)? ["“]?$/;
 const DEFINING =
   /^(,? (is|are|was|were) (an?|the|defined|any)\b| (refers?|means?|describes?|occurs? when)\b|, (an?|the) )/;
 const SUBJECT_START = /^((An?|The) )?$/;
 const EXAMPLES = /\b(such as|including|like|for example|for instance|e\.g\.),? [^.;]{0,40}$/;
 
 export const english: Language = {
-  read(paragraphs) {
+  read(paragraphs, stressed) {
     const tagged = paragraphs.map((paragraph) =>
       splitSentences(paragraph).map((quote) => {
         const text = withoutCitations(quote).replace(CONNECTIVE, '');
@@ -67,7 +68,7 @@ export const english: Language = {
           quote,
           text: stem,
           words: new Set(words.filter(isContent).map(({ lemma }) => lemma)),
-          mentions: phrasesOf(words, isName).flatMap((phrase) => {
+          mentions: phrasesOf(words, isName, stressed).flatMap((phrase) => {
             const term = termOf(phrase);
             return term ? [mentionOf(term, phrase, stem)] : [];
           }),
@@ -133,6 +134,7 @@ function mentionOf(term: Term, phrase: Phrase, sentence: string): Mention {
     phrase.type !== 'number' && (/^(NOUN|PROPN|NUM)$/.test(phrase.next?.tag ?? '') || after.startsWith('/'));
   const isQualified =
     phrase.type !== 'number' && /^(ADJ|NOUN|PROPN)$/.test(phrase.previous.at(-1)?.tag ?? '');
+  const sharesItsNoun = phrase.previous.at(-1)?.tag === 'CCONJ' && phrase.previous.at(-2)?.tag === 'ADJ';
   const isIdiom =
     phrase.type === 'noun' && /\b(in|on|by|at) $/.test(before) && /^ (of|to|with)\b/.test(after);
   return {
@@ -141,7 +143,8 @@ function mentionOf(term: Term, phrase: Phrase, sentence: string): Mention {
     end,
     frame: frameOf(term, phrase),
     isDefined: NAMING.test(before) || (SUBJECT_START.test(before) && DEFINING.test(after)),
-    isIncidental: isInBrackets(before) || EXAMPLES.test(before) || isModifier || isQualified || isIdiom,
+    isIncidental:
+      isInBrackets(before) || EXAMPLES.test(before) || isModifier || isQualified || sharesItsNoun || isIdiom,
   };
 }
 

@@ -40,8 +40,8 @@ export interface Sentence {
 
 /** What the offline writer needs to know of a language. */
 export interface Language {
-  /** The sentences of each paragraph. */
-  read(paragraphs: string[]): Sentence[][];
+  /** The sentences of each paragraph. What the author `stressed` is kept whole, as one term. */
+  read(paragraphs: string[], stressed: Set<string>): Sentence[][];
   /** Matches the words between two names for one thing. */
   alias: RegExp;
   /** Matches the words between two items of a list. */
@@ -50,7 +50,8 @@ export interface Language {
   explain(sentence: string, section: string | undefined): string;
 }
 
-const CITATION = /\s?(\[(\d+([,–-] ?\d+)*|[a-z]|[a-z]+ needed|note \d+|link|来源请求)\]|[(（]\s*[)）])/g;
+const CITATION =
+  /\s?(\(\[link\]\)|\[(\d+([,–-] ?\d+)*|[a-z]|[a-z]+ needed|note \d+|来源请求)\]|[(（]\s*[)）])/g;
 const NOT_PROSE =
   /https?:|www\.|\w@\w|[\\{}<>|=_^[\]#*~©\t]|\$[^\d]|\.{3}|…|\w\/\w+\/|\w\(|(^|\s)--?[a-z]|ISBN|doi:/;
 const PAIRS = ['()', '（）', '“”', '《》', '「」'];

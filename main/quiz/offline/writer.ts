@@ -42,7 +42,10 @@ export function writeOffline(
   { count, difficulty, asked, near }: OfflineJob,
 ): Draft[] {
   const blocks = sample(source.blocks.filter(({ isProse }) => isProse));
-  const paragraphs = language.read(blocks.map(({ text }) => text));
+  const paragraphs = language.read(
+    blocks.map(({ text }) => text),
+    source.stressed,
+  );
   const headings = [...new Set(blocks.map(({ section }) => section?.toLowerCase()))].join('\n');
   const glossary = buildGlossary(
     paragraphs.flat(),
@@ -96,7 +99,7 @@ export function writeOffline(
     const appeal = (candidate: Candidate): number =>
       candidate.merit * nearness(candidate, target, shares) * novelty(candidate, chosen);
     const shortlist = ranked(candidates, appeal).values().flatMap(complete).take(SHORTLIST).toArray();
-    const [best] = ranked(shortlist, (choice) => appeal(choice) * (0.3 + weakestOf(choice.distractors)));
+    const [best] = ranked(shortlist, (choice) => appeal(choice) * (0.7 + weakestOf(choice.distractors)));
     if (!best) break;
     chosen.push(best);
     candidates = candidates.filter(
@@ -139,9 +142,15 @@ function meritOf(gap: Gap, clues: number[], language: Language, difficulty: Diff
     (mention.isDefined ? definitionBonus : support) *
     (mention.isIncidental ? 0.25 : 1) *
     (entry.isSubject && !mention.isDefined ? 0.3 : 1) *
+    (isPassingWord(entry) ? 0.55 : 1) *
     (isListed ? 0.55 : 1) *
     (isEchoed ? 0.4 : 1)
   );
+}
+
+/** An ordinary word that the text never dwells on. Names and dates are facts even when they come once. */
+function isPassingWord({ term, isTaught, sentences }: Entry): boolean {
+  return !isTaught && !/^(name|year)/.test(term.kind) && sentences.length < 3;
 }
 
 /** 1 inside the share of the text around `target`, and falling away outside it. */
