@@ -1,6 +1,6 @@
 import type { Difficulty } from '../quiz.ts';
 
-import { type Entry, likeness } from './glossary.ts';
+import { type Entry, isFact, likeness } from './glossary.ts';
 import type { Mention, Sentence } from './language.ts';
 
 export interface Gap {
@@ -38,7 +38,7 @@ export function distractorsFor(
         (answer.isTaught && entry.isTaught ? 0.2 : 0) +
         (areListedTogether(answer, entry) ? 0.3 : 0) -
         (entry.isSound ? 0 : 0.25) -
-        (entry.isSubject && !entry.isTaught ? 0.5 : 0) -
+        (entry.isSubject && !isFact(entry.term) ? 0.7 : 0) -
         Math.abs(answer.term.rarity - entry.term.rarity) * 0.2 -
         timesUsed(entry) * 0.12,
     }))

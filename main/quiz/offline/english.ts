@@ -41,7 +41,8 @@ const FAULTS: [RegExp, number][] = [
   [/["“]|;|--|:/, 0.8],
 ];
 const NAMING =
-  /\b(called|known as|termed|named|referred to as|dubbed|the term|call this[\w ]{0,60}?)( an?| the)? ["“]?$/;
+  /\b(called|known as|termed|named|referred to as|dubbed|the term)( an?| the)? ["“]?$/;
+const CALLING = /\bcall (this|these) .+ (an?|the) $/;
 const DEFINING =
   /^(,? (is|are|was|were) (an?|the|defined|any)\b| (refers?|means?|describes?|occurs? when)\b|, (an?|the) )/;
 const SUBJECT_START = /^((An?|The) )?$/;
@@ -142,7 +143,7 @@ function mentionOf(term: Term, phrase: Phrase, sentence: string): Mention {
     start,
     end,
     frame: frameOf(term, phrase),
-    isDefined: NAMING.test(before) || (SUBJECT_START.test(before) && DEFINING.test(after)),
+    isDefined: NAMING.test(before) || (CALLING.test(before) && after === '.') || (SUBJECT_START.test(before) && DEFINING.test(after)),
     isIncidental:
       isInBrackets(before) || EXAMPLES.test(before) || isModifier || isQualified || sharesItsNoun || isIdiom,
   };

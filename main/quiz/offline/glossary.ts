@@ -24,8 +24,13 @@ export interface Entry {
 export type Glossary = Map<string, Entry>;
 
 /** A term in this share of the sentences is the text's subject. */
-const SUBJECT_SHARE = 0.2;
+const SUBJECT_SHARE = 0.15;
 const MIN_SUBJECT_USES = 6;
+
+/** Names and dates are worth knowing even when they come once. */
+export function isFact({ kind }: Term): boolean {
+  return /^(name|year)/.test(kind);
+}
 
 export function idOf({ kind, text }: Term): string {
   return `${kind} ${text}`;
@@ -61,13 +66,14 @@ export function buildGlossary(
 
     const all = usesByKey.get(term.key) ?? [];
     const standalone = all.filter((use) => !use.mention.isIncidental && use.sentence.clarity > 0).length;
-    const isTaught = all.some((use) => use.mention.isDefined) || isStressed(term.text.toLowerCase());
+    const isDefined = all.some((use) => use.mention.isDefined);
+ const isTaught = isDefined || isStressed(term.text.toLowerCase());
     const recurrence = Math.min(1, Math.log1p(standalone + (all.length - standalone) / 3) / Math.log1p(6));
     glossary.set(idOf(term), {
       term,
-      importance: (0.15 + term.rarity) * (recurrence + (isTaught ? 0.5 : 0)),
+      importance: (0.15 + term.rarity) * (Math.max(recurrence, isFact(term) && standalone > 0 ? 0.5 : 0) + (isTaught ? 0.5 : 0)),
       isTaught,
-      isSubject: all.length >= Math.max(MIN_SUBJECT_USES, statements * SUBJECT_SHARE),
+      isSubject: !isDefined && all.length >= Math.max(MIN_SUBJECT_USES, statements * SUBJECT_SHARE),
       isSound: standalone > 0,
       frames: new Set([
         '',

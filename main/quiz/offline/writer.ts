@@ -4,7 +4,7 @@ import type { Block, Source } from '../source.ts';
 import { lengthOf, middleOf, stretches } from '../spread.ts';
 import { capitalised, overlap } from '../words.ts';
 import { type Distractor, distractorsFor, type Gap, isInStem, meanTheSame } from './distractors.ts';
-import { buildGlossary, type Entry, idOf } from './glossary.ts';
+import { buildGlossary, type Entry, idOf, isFact } from './glossary.ts';
 import type { Language, Sentence } from './language.ts';
 
 /** Of a longer text, this much is read, in pieces from every part of it. */
@@ -141,16 +141,16 @@ function meritOf(gap: Gap, clues: number[], language: Language, difficulty: Diff
     familiarity *
     (mention.isDefined ? definitionBonus : support) *
     (mention.isIncidental ? 0.25 : 1) *
-    (entry.isSubject && !mention.isDefined ? 0.3 : 1) *
+    (entry.isSubject && !mention.isDefined ? 0.15 : 1) *
     (isPassingWord(entry) ? 0.55 : 1) *
     (isListed ? 0.55 : 1) *
     (isEchoed ? 0.4 : 1)
   );
 }
 
-/** An ordinary word that the text never dwells on. Names and dates are facts even when they come once. */
+/** An ordinary word that the text never dwells on.  */
 function isPassingWord({ term, isTaught, sentences }: Entry): boolean {
-  return !isTaught && !/^(name|year)/.test(term.kind) && sentences.length < 3;
+  return !isTaught && !isFact(term) && sentences.length < 3;
 }
 
 /** 1 inside the share of the text around `target`, and falling away outside it. */
@@ -159,13 +159,18 @@ function nearness({ position }: Candidate, target: number, shares: number): numb
   return 1 / (1 + sharesAway) ** 2;
 }
 
-/** Keeps a quiz from being all dates, or from asking for one thing under two names. */
-function novelty({ entry }: Candidate, chosen: Choice[]): number {
+/** Keeps a quiz from being all dates, from asking for one thing under two names, or from answering itself. */
+function novelty({ entry, sentence }: Candidate, chosen: Choice[]): number {
   const isFigure = ({ term }: Entry): boolean => /^\d/.test(term.text);
   return chosen.reduce((factor, other) => {
-    if (meanTheSame(entry, other.entry)) return factor * 0.5;
+    if (isMentioned(entry, other.sentence) && isMentioned(other.entry, sentence)) return factor * 0.2;
+ if (meanTheSame(entry, other.entry)) return factor * 0.5;
     return isFigure(entry) && isFigure(other.entry) ? factor * 0.6 : factor;
   }, 1);
+}
+
+function isMentioned({ term }: Entry, { mentions }: Sentence): boolean {
+  return mentions.some((mention) => mention.term.key === term.key);
 }
 
 function weakestOf(distractors: Distractor[]): number {
