@@ -4,7 +4,7 @@ import sniffEncoding from 'html-encoding-sniffer';
 import { compile, type FormatCallback } from 'html-to-text';
 
 const NOT_CONTENT = [
-  ...['head', 'nav', 'footer', 'button', 'select', 'noscript', 'template', 'svg', 'img', '[hidden]'],
+  ...['head', 'title', 'nav', 'footer', 'button', 'select', 'noscript', 'template', 'svg', 'img', '[hidden]'],
   ...['[role=navigation]', 'sup.reference', '.mw-editsection'],
 ];
 const HEADINGS = ['h1', 'h2', 'h3', 'h4', 'h5', 'h6'];

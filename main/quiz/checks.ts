@@ -1,5 +1,5 @@
 import type { Draft } from './quiz.ts';
-import { overlap, sentencesOf, wordsOf } from './words.ts';
+import { hasHan, overlap, sentencesOf, wordsOf } from './words.ts';
 
 const CATCH_ALL =
   /\b(all|none|both|neither|any|either) of (the )?(above|below|these|them|those|(other )?(options|answers|choices))\b|^(both|neither|all|none)$|^(both )?[a-d],? (and|or|&) [a-d]$|(以上|上述).{0,4}(都|皆|均|全|所有)|^(都|全部?)(不)?(是|对|正确)$|toutes les réponses|aucune des réponses|(todas|ninguna de) las anteriores|(alle|keine) der (oben )?genannten/i;
@@ -8,6 +8,8 @@ const NAMES_A_LETTER =
 const SAME_WORDING = 0.85;
 const SAME_POINT = 0.4;
 const NEAR_QUOTE = 0.6;
+const TRANSLATED_SHARE = 0.25;
+const STEM_LETTERS = 5;
 const MIN_QUOTE_WORDS = 3;
 const MAX_QUOTE_SENTENCES = 3;
 
@@ -62,6 +64,19 @@ export function findQuote(claimed: string, answer: string, passage: string): str
   const resembles = (sentence: string): boolean =>
     overlap(new Set(words), new Set(wordsOf(sentence))) >= NEAR_QUOTE;
   return sentences.find((sentence) => resembles(sentence) && holdsAnswer(sentence, answer))?.trim();
+}
+
+/** Whether a quote has any weighty word in common with its question. A question in another language is trusted. */
+export function bearsOn(quote: string, { question, answer }: Asked, passage: string): boolean {
+  const words = wordsOf(`${question} ${answer}`);
+  const known = new Set(wordsOf(passage));
+  const isTranslated = words.filter((word) => known.has(word)).length < words.length * TRANSLATED_SHARE;
+  const weighty = words.filter((word) => word.length >= (hasHan(word) ? 2 : STEM_LETTERS));
+  return (
+    isTranslated ||
+    holdsAnswer(quote, answer) ||
+    weighty.some((word) => lettersOf(quote).includes(word.slice(0, STEM_LETTERS)))
+  );
 }
 
 export function holdsAnswer(quote: string, answer: string): boolean {

@@ -2,7 +2,7 @@ import PQueue from 'p-queue';
 import { codeOf, SkepError } from '../base/errors.ts';
 import type { ChatMessage, Model } from '../models/model.ts';
 import type { RunContext } from '../tasks/runner.ts';
-import { faultOf, findQuote, holdsAnswer } from './checks.ts';
+import { bearsOn, faultOf, findQuote, holdsAnswer } from './checks.ts';
 import { draftFrom, finishedItems, REPLY_FORMAT, replySchema } from './model-reply.ts';
 import type { Passage, Reading } from './passages.ts';
 import { type Difficulty, type Draft, type Question, rightOption } from './quiz.ts';
@@ -135,6 +135,7 @@ function judge(
   if (!claimed) return 'Each question needs every field, with three wrong answers.';
   const quote = findQuote(claimed.quote, claimed.answer, passage) ?? '';
   if (!quote && !isThin) return 'The quote must be copied exactly from the text.';
+  if (!isThin && !bearsOn(quote, claimed, passage)) return 'Each question must be about its quote.';
   // Given one sentence, a model cites it for everything, including what it does not say.
   const draft = { ...claimed, quote: isThin && !holdsAnswer(quote, claimed.answer) ? '' : quote };
   return faultOf(draft, accepted) ?? draft;

@@ -5,7 +5,8 @@ import { messageText } from '../../main/documents/message-text.ts';
 import { docxOf, encryptedPdf, htmlOf, pdfOf, scannedPdf } from './files.ts';
 
 const NOTE = '# Tides\n\nThe moon pulls on the sea.\n\n## Neap tides\n\nThey are the weakest.';
-const read = (content: string | Uint8Array, name?: string) => documentText({ bytes: Buffer.from(content), name });
+const read = (content: string | Uint8Array, name?: string) =>
+  documentText({ bytes: Buffer.from(content), name });
 
 describe('documentText', () => {
   test.each([
@@ -33,13 +34,20 @@ describe('documentText', () => {
     ['an encrypted PDF', encryptedPdf, /encrypted.*password/],
     ['a cut-off PDF', async () => (await pdfOf(NOTE)).slice(0, 200), /PDF is damaged/],
     ['a cut-off DOCX', async () => (await docxOf(NOTE)).subarray(0, -200), /DOCX file is damaged/],
-    ['an old Word file', () => Buffer.from('d0cf11e0a1b11ae1'.padEnd(1024, '0'), 'hex'), /old or encrypted Office/],
+    [
+      'an old Word file',
+      () => Buffer.from('d0cf11e0a1b11ae1'.padEnd(1024, '0'), 'hex'),
+      /old or encrypted Office/,
+    ],
     ['a picture', () => Buffer.from('GIF89a\x01\0\x01\0\0\0\0;'), /not supported/],
     ['text in a legacy encoding', () => Buffer.from('Un café crème', 'latin1'), /Save it as UTF-8/],
     ['a file over the limit', () => Buffer.alloc(LIMITS.requestBytes + 1, 'a'), /limit of 32 MiB/],
   ])('says what is wrong with %s', async (_, make, reason) => {
     const error = await read(await make(), 'mine').catch((thrown) => thrown);
-    expect(error).toMatchObject({ code: 'unreadable-document', message: expect.stringMatching(/^Cannot read mine: /) });
+    expect(error).toMatchObject({
+      code: 'unreadable-document',
+      message: expect.stringMatching(/^Cannot read mine: /),
+    });
     expect(error.message).toMatch(reason);
   });
 
@@ -61,6 +69,8 @@ describe('messageText', () => {
   });
 
   test('fetches nothing by itself', async () => {
-    await expect(messageText([{ kind: 'file', file: { uri: 'urn:example:notes' } }])).rejects.toThrow(/Send its bytes/);
+    await expect(messageText([{ kind: 'file', file: { uri: 'urn:example:notes' } }])).rejects.toThrow(
+      /Send its bytes/,
+    );
   });
 });

@@ -9,16 +9,21 @@ const blocksOf = (markdown: string) =>
     .split('\n\n')
     .map((block) => ({ level: /^#*/.exec(block)![0].length, text: block.replace(/^#+ /, '') }));
 
-export const wrapped = (text: string, width = 72) => text.match(new RegExp(`\\S.{0,${width}}(?= |$)`, 'g')) ?? [];
+export const wrapped = (text: string, width = 72) =>
+  text.match(new RegExp(`\\S.{0,${width}}(?= |$)`, 'g')) ?? [];
 
 export function htmlOf(markdown: string) {
-  const body = blocksOf(markdown).map(({ level, text }) => (level ? `<h${level}>${text}</h${level}>` : `<p>${text}</p>`));
+  const body = blocksOf(markdown).map(({ level, text }) =>
+    level ? `<h${level}>${text}</h${level}>` : `<p>${text}</p>`,
+  );
   return `<!doctype html><title>Tab</title><nav>Home is a link that leads to the front page.</nav>${body.join('')}<script>const code = 1;</script>`;
 }
 
 export function docxOf(markdown: string) {
   const headings = [undefined, HeadingLevel.HEADING_1, HeadingLevel.HEADING_2];
-  const children = blocksOf(markdown).map(({ level, text }) => new Paragraph({ text, heading: headings[level] }));
+  const children = blocksOf(markdown).map(
+    ({ level, text }) => new Paragraph({ text, heading: headings[level] }),
+  );
   return Packer.toBuffer(new Document({ sections: [{ children }] }));
 }
 
@@ -27,7 +32,11 @@ export async function pdfOf(markdown: string) {
   const pdf = await PDFDocument.create();
   const font = await pdf.embedFont(StandardFonts.TimesRoman);
   const lines = blocksOf(markdown).flatMap(({ level, text }) =>
-    wrapped(text).map((line, index) => ({ line, size: level ? 20 - 2 * level : 11, gap: index === 0 ? 28 : 14 })),
+    wrapped(text).map((line, index) => ({
+      line,
+      size: level ? 20 - 2 * level : 11,
+      gap: index === 0 ? 28 : 14,
+    })),
   );
   for (let start = 0; start < lines.length; start += LINES_PER_PAGE) {
     const page = pdf.addPage([500, 500]);
@@ -53,7 +62,9 @@ export async function encryptedPdf() {
   pdf.addPage().drawText('A secret');
   const key = PDFHexString.of('ab'.repeat(32));
   const { context } = pdf;
-  context.trailerInfo.Encrypt = context.register(context.obj({ Filter: 'Standard', V: 1, R: 2, P: -4, O: key, U: key }));
+  context.trailerInfo.Encrypt = context.register(
+    context.obj({ Filter: 'Standard', V: 1, R: 2, P: -4, O: key, U: key }),
+  );
   context.trailerInfo.ID = context.obj([key, key]);
   return pdf.save({ useObjectStreams: false });
 }

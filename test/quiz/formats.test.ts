@@ -1,14 +1,46 @@
 import { parse as parseTable } from 'csv-parse/sync';
 import { htmlUnescape } from 'escape-goat';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { parse as parseGift } from 'gift-pegjs';
 import { describe, expect, test } from 'vitest';
 import { exportQuiz, type Format } from '../../main/quiz/export.ts';
 import { fromMarkdown } from '../../main/quiz/formats/markdown.ts';
 import { LETTERS, type Quiz, rightOption } from '../../main/quiz/quiz.ts';
 
-const AWKWARD = ['a', '冰', '_____', '_', '*', '**', '`', '<b>', '</li>', '&amp;', '[x](y)', '\\', '"', "'", '~', '=', '#', '{', '}', ':', '::', '%50%', '->', '//', '> ', '1. ', 'A) ', '### Question 2', ' '];
-const text = fc.array(fc.constantFrom(...AWKWARD), { maxLength: 6 }).map((parts) => `${parts.join('')}z`.replace(/ +/g, ' ').trim());
+const AWKWARD = [
+  'a',
+  '冰',
+  '_____',
+  '_',
+  '*',
+  '**',
+  '`',
+  '<b>',
+  '</li>',
+  '&amp;',
+  '[x](y)',
+  '\\',
+  '"',
+  "'",
+  '~',
+  '=',
+  '#',
+  '{',
+  '}',
+  ':',
+  '::',
+  '%50%',
+  '->',
+  '//',
+  '> ',
+  '1. ',
+  'A) ',
+  '### Question 2',
+  ' ',
+];
+const text = fc
+  .array(fc.constantFrom(...AWKWARD), { maxLength: 6 })
+  .map((parts) => `${parts.join('')}z`.replace(/ +/g, ' ').trim());
 const quizzes: fc.Arbitrary<Quiz> = fc.record({
   title: text,
   writer: fc.constantFrom('offline', 'vendor/model_v1.5'),
@@ -26,7 +58,11 @@ const quizzes: fc.Arbitrary<Quiz> = fc.record({
 
 const forAnyQuiz = (format: Format, check: (content: string, quiz: Quiz) => void) =>
   fc.assert(fc.asyncProperty(quizzes, async (quiz) => check((await exportQuiz(quiz, format)).content, quiz)));
-const textsIn = (html: string) => html.split(/<[^>]*>/).map((part) => htmlUnescape(part.trim())).filter(Boolean);
+const textsIn = (html: string) =>
+  html
+    .split(/<[^>]*>/)
+    .map((part) => htmlUnescape(part.trim()))
+    .filter(Boolean);
 
 describe('awkward text survives', () => {
   test('Markdown', () => forAnyQuiz('md', (content, quiz) => expect(fromMarkdown(content)).toEqual(quiz)));
@@ -39,7 +75,11 @@ describe('awkward text survives', () => {
         questions.map(({ question, options, answer, explanation }) => ({
           type: 'MC',
           stem: { format: 'plain', text: question },
-          choices: options.map((option, place) => ({ text: { text: option }, isCorrect: LETTERS[place] === answer, weight: null })),
+          choices: options.map((option, place) => ({
+            text: { text: option },
+            isCorrect: LETTERS[place] === answer,
+            weight: null,
+          })),
           globalFeedback: { text: explanation },
         })),
       );
@@ -47,7 +87,9 @@ describe('awkward text survives', () => {
 
   test('Anki', () =>
     forAnyQuiz('anki', (content, { questions }) => {
-      const notes: string[][] = parseTable(content.replace('#separator:tab\n#html:true\n', ''), { delimiter: '\t' });
+      const notes: string[][] = parseTable(content.replace('#separator:tab\n#html:true\n', ''), {
+        delimiter: '\t',
+      });
       expect(notes.map((fields) => fields.map(textsIn))).toEqual(
         questions.map((question) => [
           [question.question, ...question.options.map((option, place) => `${LETTERS[place]}) ${option}`)],
@@ -59,16 +101,32 @@ describe('awkward text survives', () => {
   test('HTML, with the answers only in the key', () =>
     forAnyQuiz('html', (content, { title, questions }) => {
       const [sheet = '', key = ''] = content.slice(content.indexOf('<main>')).split('<section>');
-      expect(textsIn(sheet)).toEqual([title, 'Name', 'Date', 'Score', ...questions.flatMap(({ question, options }) => [question, ...options])]);
+      expect(textsIn(sheet)).toEqual([
+        title,
+        'Name',
+        'Date',
+        'Score',
+        ...questions.flatMap(({ question, options }) => [question, ...options]),
+      ]);
       expect(textsIn(key)).toEqual([
         'Answer key',
-        ...questions.flatMap((question) => [`${question.answer}. ${rightOption(question)}`, question.explanation, question.quote]),
+        ...questions.flatMap((question) => [
+          `${question.answer}. ${rightOption(question)}`,
+          question.explanation,
+          question.quote,
+        ]),
       ]);
     }));
 });
 
 describe("another agent's Markdown", () => {
-  const question = { question: 'Why does ice float?', options: ['Salt', 'Low density', 'Wind', 'Heat'], answer: 'B', explanation: 'It is lighter.', quote: '' };
+  const question = {
+    question: 'Why does ice float?',
+    options: ['Salt', 'Low density', 'Wind', 'Heat'],
+    answer: 'B',
+    explanation: 'It is lighter.',
+    quote: '',
+  };
 
   test.each([
     '# 📝 Quiz: Knowledge Check\n\n---\n\n### Question 1\nWhy does ice float?\n\nA) Salt\nB) Low density\nC) Wind\nD) Heat\n\n**Correct Answer:** B\n**Explanation:** It is lighter.\n\n---\n',
@@ -78,7 +136,10 @@ describe("another agent's Markdown", () => {
     expect(fromMarkdown(markdown)).toEqual({ title: 'Knowledge Check', questions: [question] });
   });
 
-  test.each(['Hello.', '### Question 1\nWhy?\nA) a\nB) b\nC) c\nD) d\n**Correct Answer:** A\n### Question 2\nHow?\nA) a'])('is no quiz unless whole: %j', (markdown) => {
+  test.each([
+    'Hello.',
+    '### Question 1\nWhy?\nA) a\nB) b\nC) c\nD) d\n**Correct Answer:** A\n### Question 2\nHow?\nA) a',
+  ])('is no quiz unless whole: %j', (markdown) => {
     expect(fromMarkdown(markdown)).toBeUndefined();
   });
 });

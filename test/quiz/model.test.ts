@@ -12,20 +12,28 @@ const teacher: Script = ({ prompt }) => replyWith(itemsFor(prompt));
 async function modelThat(script: Script, contextTokens?: number) {
   const server = await startModelServer(script);
   onTestFinished(server.close);
-  return { model: createChatModel({ url: server.url, model: 'teacher', contextTokens }), requests: server.requests };
+  return {
+    model: createChatModel({ url: server.url, model: 'teacher', contextTokens }),
+    requests: server.requests,
+  };
 }
 
 /** Ten unlike questions that owe nothing to the text. */
-const INVENTED: Item[] = 'aorta vein valve atrium ventricle pulse plasma artery capillary septum'.split(' ').map((answer, index) => ({
-  quote: 'The heart is the pump that drives the blood.',
-  question: `Term ${index}?`,
-  answer,
-  wrong: ['femur', 'retina', 'cochlea'],
-  why: 'It is so. This second sentence is too many.',
-}));
+const INVENTED: Item[] = 'aorta vein valve atrium ventricle pulse plasma artery capillary septum'
+  .split(' ')
+  .map((answer, index) => ({
+    quote: 'The heart is the pump that drives the blood.',
+    question: `Term ${index}?`,
+    answer,
+    wrong: ['femur', 'retina', 'cochlea'],
+    why: 'It is so. This second sentence is too many.',
+  }));
 
 test('passages go side by side, and a question is shown before its reply ends', async () => {
-  const { model, requests } = await modelThat(({ prompt }) => ({ text: replyWith(itemsFor(prompt).slice(0, 1)).slice(0, -2), fault: 'hang' }));
+  const { model, requests } = await modelThat(({ prompt }) => ({
+    text: replyWith(itemsFor(prompt).slice(0, 1)).slice(0, -2),
+    fault: 'hang',
+  }));
   const context = recordingContext();
   const running = run([said(BEES)], { model, context });
   await expect.poll(() => context.emitted('data')).toHaveLength(5);
@@ -56,13 +64,38 @@ test('a model that writes one question at a time is topped up to the count', asy
 });
 
 test.each<[string, (item: Item, first: Item) => unknown, RegExp]>([
-  ['a quote that is not in the text', (item) => ({ ...item, quote: 'Bees can count up to nine hundred.' }), /copied exactly from the text\.$/],
-  ['a rewording of another question', (_, first) => ({ ...first, question: `Tell me: ${first.question}` }), /different fact/],
-  ['two equal options', (item) => ({ ...item, wrong: [item.answer.toUpperCase(), 'x', 'y'] }), /must all differ/],
-  ['"all of the above"', (item) => ({ ...item, wrong: ['x', 'y', 'All of the above'] }), /refer to the other/],
+  [
+    'a quote that is not in the text',
+    (item) => ({ ...item, quote: 'Bees can count up to nine hundred.' }),
+    /copied exactly from the text\.$/,
+  ],
+  [
+    'a rewording of another question',
+    (_, first) => ({ ...first, question: `Tell me: ${first.question}` }),
+    /different fact/,
+  ],
+  [
+    'a quote on another matter',
+    (item) => ({ ...item, question: 'Is it the wax of a hive?', answer: 'no' }),
+    /about its quote/,
+  ],
+  [
+    'two equal options',
+    (item) => ({ ...item, wrong: [item.answer.toUpperCase(), 'x', 'y'] }),
+    /must all differ/,
+  ],
+  [
+    '"all of the above"',
+    (item) => ({ ...item, wrong: ['x', 'y', 'All of the above'] }),
+    /refer to the other/,
+  ],
   ['"以上都对"', (item) => ({ ...item, wrong: ['x', 'y', '以上都对'] }), /refer to the other/],
   ['too few options', (item) => ({ ...item, wrong: ['x'] }), /three wrong answers\.$/],
-  ['its answer in the question', (item) => ({ ...item, question: `Is it ${item.answer}?` }), /contain its answer/],
+  [
+    'its answer in the question',
+    (item) => ({ ...item, question: `Is it ${item.answer}?` }),
+    /contain its answer/,
+  ],
   ['a letter in the explanation', (item) => ({ ...item, why: 'Option B is right.' }), /by letter/],
 ])('only a question with %s is asked for again', async (_, spoil, advice) => {
   const { model, requests } = await modelThat(({ prompt }, index) => {
@@ -85,7 +118,9 @@ test('a fenced reply is read, and a cut-off one keeps its finished questions', a
 
 describe('a model that fails is an error, never the offline writer', () => {
   test('a refusal gives the reason and ends the other calls', async () => {
-    const { model, requests } = await modelThat((_, index) => (index === 4 ? { status: 402, error: 'No credit left' } : { fault: 'hang' }));
+    const { model, requests } = await modelThat((_, index) =>
+      index === 4 ? { status: 402, error: 'No credit left' } : { fault: 'hang' },
+    );
     await expect(quizFrom(BEES, { model })).rejects.toThrow('No credit left');
     await expect.poll(() => requests.filter(({ closedEarly }) => closedEarly)).toHaveLength(4);
   });
@@ -103,38 +138,55 @@ test('one sentence gives ten, and those that it does not support are marked', as
   const quiz = await quizFrom(ONE_SENTENCE, { model });
   expectSound(quiz);
   expect(passageIn(requests[0]!.prompt)).toBe('The heart is the pump that drives the blood.');
-  expect(quiz.questions[0]).toMatchObject({ quote: 'The heart is the pump that drives the blood.', explanation: 'It is so.' });
+  expect(quiz.questions[0]).toMatchObject({
+    quote: 'The heart is the pump that drives the blood.',
+    explanation: 'It is so.',
+  });
   expect(quiz.questions.map(({ beyondSource }) => beyondSource)).toEqual([undefined, ...Array(9).fill(true)]);
 });
 
 test('a topic is enough for a model, but a bare instruction is not', async () => {
   const { model, requests } = await modelThat(replyWith(INVENTED));
-  expect(await run([said('Generate a quiz from this text:')], { model })).toMatchObject({ state: 'input-required' });
+  expect(await run([said('Generate a quiz from this text:')], { model })).toMatchObject({
+    state: 'input-required',
+  });
   expectSound(await quizFrom('Make a quiz about the heart', { model }));
   expect(requests.map(({ prompt }) => prompt)).toEqual([expect.stringContaining('about the heart')]);
 });
 
 test("the owner's instructions, the difficulty and the text's language reach the model", async () => {
   const { model, requests } = await modelThat({ status: 401 });
-  await expect(quizFrom(`请出1道较难的选择题：${EARTH}`, { model, instructions: 'Speak like a pirate.' })).rejects.toThrow();
+  await expect(
+    quizFrom(`请出1道较难的选择题：${EARTH}`, { model, instructions: 'Speak like a pirate.' }),
+  ).rejects.toThrow();
   expect(requests[0]?.prompt).toMatch(/^Speak like a pirate\.[^]*Write 1 [^]*in Chinese[^]*Make them hard/);
 });
 
 test('a book is sampled from end to end within a small context', async () => {
-  const page = (number: number) => `On page ${number} the author turns to subject number ${number} and treats it at length.\n\n`;
+  const page = (number: number) =>
+    `On page ${number} the author turns to subject number ${number} and treats it in part ${number}.\n\n`;
   const book = Array.from({ length: 10_000 }, (_, number) => page(number)).join('');
   const { model, requests } = await modelThat(teacher, 2048);
   expect(fifthsCovered(await quizFrom(book, { model }), book)).toBe(5);
   expect(Math.max(...requests.map(({ inputTokens }) => inputTokens))).toBeLessThan(1024);
 });
 
-test.each(['offline', 'with a model'])('one question is redone %s from the same part of the text', async (way) => {
-  const model = way === 'offline' ? undefined : (await modelThat(teacher)).model;
-  const { questions } = await quizFrom(BEES, { model });
-  const old = questions.toSorted((a, b) => BEES.indexOf(a.quote) - BEES.indexOf(b.quote))[9]!;
-  const request = { text: BEES, count: 10, difficulty: 'medium' as const };
-  const fresh = await redoQuestion(request, old, questions, { model, instructions: '' }, recordingContext());
-  expect(questions.map(({ quote }) => quote)).not.toContain(fresh.quote);
-  expect(fresh.answer).toBe(old.answer);
-  expect(BEES.indexOf(fresh.quote)).toBeGreaterThan(BEES.length / 2);
-});
+test.each(['offline', 'with a model'])(
+  'one question is redone %s from the same part of the text',
+  async (way) => {
+    const model = way === 'offline' ? undefined : (await modelThat(teacher)).model;
+    const { questions } = await quizFrom(BEES, { model });
+    const old = questions.toSorted((a, b) => BEES.indexOf(a.quote) - BEES.indexOf(b.quote))[9]!;
+    const request = { text: BEES, count: 10, difficulty: 'medium' as const };
+    const fresh = await redoQuestion(
+      request,
+      old,
+      questions,
+      { model, instructions: '' },
+      recordingContext(),
+    );
+    expect(questions.map(({ quote }) => quote)).not.toContain(fresh.quote);
+    expect(fresh.answer).toBe(old.answer);
+    expect(BEES.indexOf(fresh.quote)).toBeGreaterThan(BEES.length / 2);
+  },
+);

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { chinese } from '../../main/quiz/offline/chinese.ts';
 import { english } from '../../main/quiz/offline/english.ts';
@@ -11,8 +11,11 @@ import { BEES, EARTH, expectSound, fifthsCovered, ONE_SENTENCE, quizFrom, run, s
 
 const everyDraft = (text: string, language = english) =>
   writeOffline(readSource(text), language, { count: 50, difficulty: 'medium', asked: [] });
-const draftAbout = (words: string, text: string) => everyDraft(`${BEES}\n\n${text}`).find(({ quote }) => quote.includes(words));
-const file = (content: string | Uint8Array) => [{ kind: 'file' as const, file: { bytes: Buffer.from(content).toString('base64') } }];
+const draftAbout = (words: string, text: string) =>
+  everyDraft(`${BEES}\n\n${text}`).find(({ quote }) => quote.includes(words));
+const file = (content: string | Uint8Array) => [
+  { kind: 'file' as const, file: { bytes: Buffer.from(content).toString('base64') } },
+];
 
 describe.each([
   ['English', BEES, 'The Honey Bee Colony'],
@@ -29,7 +32,9 @@ describe.each([
     for (const question of (await quizFrom(text)).questions) {
       const restored = question.question.replace(GAP, rightOption(question));
       expect(text).toContain(question.quote);
-      expect(question.quote.replace(/\b(a)n /gi, '$1 ')).toContain(restored.replace('(n)', '').replace(/\b(a)n /gi, '$1 '));
+      expect(question.quote.replace(/\b(a)n /gi, '$1 ')).toContain(
+        restored.replace('(n)', '').replace(/\b(a)n /gi, '$1 '),
+      );
       for (const option of question.options) {
         expect(text.toLowerCase()).toContain(option.toLowerCase());
         expect(question.question.toLowerCase()).not.toContain(option.toLowerCase());
@@ -38,15 +43,25 @@ describe.each([
   });
 
   test('count and difficulty can be set', async () => {
-    const ask = (difficulty: string) => quizFrom([{ kind: 'text', text }, { kind: 'data', data: { count: 15, difficulty } }]);
+    const ask = (difficulty: string) =>
+      quizFrom([
+        { kind: 'text', text },
+        { kind: 'data', data: { count: 15, difficulty } },
+      ]);
     const [easy, hard] = [await ask('easy'), await ask('hard')];
     expectSound(hard, 15);
-    expect(hard.questions.map(rightOption)).not.toEqual(easy.questions.map(rightOption));
+    expect(hard.questions.map(({ quote }) => quote)).not.toEqual(easy.questions.map(({ quote }) => quote));
   });
 });
 
 test.each([
-  ['hard-wrapped text', () => BEES.split('\n').map((line) => wrapped(line).join('\r\n')).join('\r\n')],
+  [
+    'hard-wrapped text',
+    () =>
+      BEES.split('\n')
+        .map((line) => wrapped(line).join('\r\n'))
+        .join('\r\n'),
+  ],
   ['plain text without marks', () => BEES.replace(/^#+ /gm, '')],
   ['text pasted without blank lines', () => BEES.replace(/^#+ /gm, '').replaceAll('\n\n', '\n')],
   ['HTML', () => htmlOf(BEES)],
@@ -60,15 +75,24 @@ test('the result is Markdown and data, and each question is emitted', async () =
   const context = recordingContext();
   const result = await run([said(BEES)], { context });
   const { questions } = await quizFrom(BEES);
-  const form = /^# 📝 Quiz: Knowledge Check\n[^]*Written offline[^]*### Question 10\n.+\n\nA\) .+\nB\) .+\nC\) .+\nD\) .+\n\n\*\*Correct Answer:\*\* [A-D]\n\*\*Explanation:\*\* .+/;
+  const form =
+    /^# 📝 Quiz: Knowledge Check\n[^]*Written offline[^]*### Question 10\n.+\n\nA\) .+\nB\) .+\nC\) .+\nD\) .+\n\n\*\*Correct Answer:\*\* [A-D]\n\*\*Explanation:\*\* .+/;
   expect(result).toMatchObject({ parts: [{ text: expect.stringMatching(form) }, { data: { questions } }] });
-  expect(context.emitted('data').map(({ data }) => data)).toEqual(questions.map((question, index) => ({ index, count: 10, question })));
+  expect(context.emitted('data').map(({ data }) => data)).toEqual(
+    questions.map((question, index) => ({ index, count: 10, question })),
+  );
 });
 
 describe('a thin text', () => {
   test('asks for more, and the continuation adds to it', async () => {
-    const [opening, rest] = [BEES.slice(0, BEES.indexOf('## From egg')), BEES.slice(BEES.indexOf('## From egg'))];
-    expect(await run([said(opening)])).toEqual({ state: 'input-required', prompt: expect.stringMatching(/found \d of 10.*Add more text/) });
+    const [opening, rest] = [
+      BEES.slice(0, BEES.indexOf('## From egg')),
+      BEES.slice(BEES.indexOf('## From egg')),
+    ];
+    expect(await run([said(opening)])).toEqual({
+      state: 'input-required',
+      prompt: expect.stringMatching(/found \d of 10.*Add more text/),
+    });
     const result = await run([said(opening), said('Add more text.', 'agent'), said(rest)]);
     expect(result).toMatchObject({ parts: [{}, { data: await quizFrom(BEES) }] });
   });
@@ -84,14 +108,22 @@ describe('a thin text', () => {
 });
 
 test('another language is refused by name', async () => {
-  const text = 'Les abeilles vivent dans une ruche où la reine pond tous les œufs. Les ouvrières récoltent le nectar des fleurs et le transforment en miel pour nourrir la colonie pendant tout l’hiver.';
+  const text =
+    'Les abeilles vivent dans une ruche où la reine pond tous les œufs. Les ouvrières récoltent le nectar des fleurs et le transforment en miel pour nourrir la colonie pendant tout l’hiver.';
   await expect(run([said(text)])).rejects.toThrow(/in French.*Set up a model/);
 });
 
 describe('questions worth answering', () => {
   test('no gap hides a function word', () => {
-    const hidden = [...everyDraft(BEES), ...everyDraft(EARTH, chinese)].flatMap(({ answer, distractors }) => [answer, ...distractors]);
-    expect(hidden.filter((text) => /^(the|an?|of|and|is|that|with|it|they|part|的|是|一个|我们|可以|叫做)$/i.test(text))).toEqual([]);
+    const hidden = [...everyDraft(BEES), ...everyDraft(EARTH, chinese)].flatMap(({ answer, distractors }) => [
+      answer,
+      ...distractors,
+    ]);
+    expect(
+      hidden.filter((text) =>
+        /^(the|an?|of|and|is|that|with|it|they|part|的|是|一个|我们|可以|叫做)$/i.test(text),
+      ),
+    ).toEqual([]);
   });
 
   test.each([
@@ -114,32 +146,53 @@ describe('questions worth answering', () => {
   });
 
   test('options are of one kind', () => {
-    const years = everyDraft(BEES).filter(({ answer, distractors }) => [answer, ...distractors].some((option) => /^\d{4}$/.test(option)));
+    const years = everyDraft(BEES).filter(({ answer, distractors }) =>
+      [answer, ...distractors].some((option) => /^\d{4}$/.test(option)),
+    );
     expect(years).not.toEqual([]);
-    for (const { answer, distractors } of years) expect([answer, ...distractors].join()).toMatch(/^(\d{4},?){4}$/);
+    for (const { answer, distractors } of years)
+      expect([answer, ...distractors].join()).toMatch(/^(\d{4},?){4}$/);
   });
 
   test('another name for the answer is no distractor', () => {
-    const text = 'A sweet white paste that nurses secrete is called brood milk. Brood milk, also called royal jelly, spoils in the sun.';
+    const text =
+      'A sweet white paste that nurses secrete is called brood milk. Brood milk, also called royal jelly, spoils in the sun.';
     const draft = draftAbout('sweet white paste', text);
     expect(draft?.answer).toBe('brood milk');
     expect(draft?.distractors).not.toContain('royal jelly');
   });
 
   test('citations stay in the quote and out of the question', () => {
-    const draft = draftAbout('fatty', 'The fatty coating that protects a grain of pollen is called pollenkitt.[12] It is sticky.');
+    const draft = draftAbout(
+      'fatty',
+      'The fatty coating that protects a grain of pollen is called pollenkitt.[12] It is sticky.',
+    );
     expect(draft).toMatchObject({ answer: 'pollenkitt', question: expect.not.stringContaining('[') });
   });
 
   test('any text gives sound drafts or none', () => {
-    const words = fc.constantFrom(...BEES.split(' '), ...EARTH.split(/(?<=。)/), '<div>', '|', '\n', '-\n', '(', '"', '😀');
+    const words = fc.constantFrom(
+      ...BEES.split(' '),
+      ...EARTH.split(/(?<=。)/),
+      '<div>',
+      '|',
+      '\n',
+      '-\n',
+      '(',
+      '"',
+      '😀',
+    );
     fc.assert(
-      fc.property(fc.array(words, { maxLength: 300, size: 'max' }), fc.constantFrom(english, chinese), (parts, language) => {
-        for (const { question, answer, distractors } of everyDraft(parts.join(' '), language)) {
-          expect(question.split(GAP)).toHaveLength(2);
-          expect(new Set([answer, ...distractors].map((option) => option.toLowerCase())).size).toBe(4);
-        }
-      }),
+      fc.property(
+        fc.array(words, { maxLength: 300, size: 'max' }),
+        fc.constantFrom(english, chinese),
+        (parts, language) => {
+          for (const { question, answer, distractors } of everyDraft(parts.join(' '), language)) {
+            expect(question.split(GAP)).toHaveLength(2);
+            expect(new Set([answer, ...distractors].map((option) => option.toLowerCase())).size).toBe(4);
+          }
+        },
+      ),
       { numRuns: 30 },
     );
   });

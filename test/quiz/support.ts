@@ -12,7 +12,11 @@ export const EARTH = readFileSync('test/fixtures/texts/earth.zh.md', 'utf8');
 export const ONE_SENTENCE = 'Generate a quiz from this text: The heart is the pump that drives the blood.';
 
 export function said(content: string | Part[], role: Message['role'] = 'user'): Message {
-  return { messageId: 'm', role, parts: typeof content === 'string' ? [{ kind: 'text', text: content }] : content };
+  return {
+    messageId: 'm',
+    role,
+    parts: typeof content === 'string' ? [{ kind: 'text', text: content }] : content,
+  };
 }
 
 interface RunOptions {
@@ -21,7 +25,10 @@ interface RunOptions {
   context?: ReturnType<typeof recordingContext>;
 }
 
-export function run(messages: Message[], { model, instructions = 'Teach.', context = recordingContext() }: RunOptions = {}) {
+export function run(
+  messages: Message[],
+  { model, instructions = 'Teach.', context = recordingContext() }: RunOptions = {},
+) {
   const runner = createQuizRunner({ model: async () => model, skill: () => ({ instructions }) });
   const ids = { taskId: 't', contextId: 'c', callerId: 'owner' };
   return runner.run({ ...ids, messages, metadata: {}, earlier: async () => [] }, context);
@@ -43,5 +50,7 @@ export function expectSound({ questions }: Quiz, count = 10) {
 
 /** Which fifths of `text` the questions come from. */
 export function fifthsCovered({ questions }: Quiz, text: string) {
-  return new Set(questions.map(({ quote }) => Math.floor(((text.indexOf(quote) + quote.length / 2) / text.length) * 5))).size;
+  return new Set(
+    questions.map(({ quote }) => Math.floor(((text.indexOf(quote) + quote.length / 2) / text.length) * 5)),
+  ).size;
 }

@@ -18,7 +18,7 @@ const DISTRACTORS = 3;
 /** A term that the text uses with this share of the stem's words may well be true in the gap too. */
 const SAME_CLAIM_SHARE = 0.5;
 const PERSONAL_NAME = /^name (person|unknown)$/;
-const LIKENESS_WEIGHT: Record<Difficulty, number> = { easy: 0.6, medium: 1, hard: 1.5 };
+const LIKENESS_WEIGHT: Record<Difficulty, number> = { easy: 0.3, medium: 1, hard: 1.5 };
 
 /** The three terms that best pass for the answer without being right, or nothing if the text has too few. */
 export function distractorsFor(

@@ -40,8 +40,7 @@ const FAULTS: [RegExp, number][] = [
   [/\b(he|she|his|her|him)\b/, 0.85],
   [/["“]|;|--|:/, 0.8],
 ];
-const NAMING =
-  /\b(called|known as|termed|named|referred to as|dubbed|the term)( an?| the)? ["“]?$/;
+const NAMING = /\b(called|known as|termed|named|referred to as|dubbed|the term)( an?| the)? ["“]?$/;
 const CALLING = /\bcall (this|these) .+ (an?|the) $/;
 const DEFINING =
   /^(,? (is|are|was|were) (an?|the|defined|any)\b| (refers?|means?|describes?|occurs? when)\b|, (an?|the) )/;
@@ -116,8 +115,11 @@ function isStatement(words: Word[]): boolean {
 
 function isFiniteVerb({ text, lemma, tag }: Word, index: number, words: Word[]): boolean {
   const previous = words[index - 1]?.text;
-  const isVerb = tag === 'AUX' || tag === 'VERB' || usesAs(lemma, 'verb') > usesAs(lemma, 'noun');
-  const opensAside = previous === ',' && text.endsWith('ed') && words[index + 1]?.tag === 'ADP';
+  const followsNoun = /^(NOUN|PROPN)$/.test(words[index - 1]?.tag ?? '');
+  const isVerb =
+    tag === 'AUX' || tag === 'VERB' || (followsNoun && usesAs(lemma, 'verb') > usesAs(lemma, 'noun'));
+  const opensAside =
+    previous === ',' && text.endsWith('ed') && /^(ADP|PART|SCONJ)$/.test(words[index + 1]?.tag ?? '');
   return isVerb && previous !== undefined && previous !== 'to' && !text.endsWith('ing') && !opensAside;
 }
 
@@ -143,7 +145,10 @@ function mentionOf(term: Term, phrase: Phrase, sentence: string): Mention {
     start,
     end,
     frame: frameOf(term, phrase),
-    isDefined: NAMING.test(before) || (CALLING.test(before) && after === '.') || (SUBJECT_START.test(before) && DEFINING.test(after)),
+    isDefined:
+      NAMING.test(before) ||
+      (CALLING.test(before) && after === '.') ||
+      (SUBJECT_START.test(before) && DEFINING.test(after)),
     isIncidental:
       isInBrackets(before) || EXAMPLES.test(before) || isModifier || isQualified || sharesItsNoun || isIdiom,
   };

@@ -67,11 +67,13 @@ export function buildGlossary(
     const all = usesByKey.get(term.key) ?? [];
     const standalone = all.filter((use) => !use.mention.isIncidental && use.sentence.clarity > 0).length;
     const isDefined = all.some((use) => use.mention.isDefined);
- const isTaught = isDefined || isStressed(term.text.toLowerCase());
+    const isTaught = isDefined || isStressed(term.text.toLowerCase());
     const recurrence = Math.min(1, Math.log1p(standalone + (all.length - standalone) / 3) / Math.log1p(6));
     glossary.set(idOf(term), {
       term,
-      importance: (0.15 + term.rarity) * (Math.max(recurrence, isFact(term) && standalone > 0 ? 0.5 : 0) + (isTaught ? 0.5 : 0)),
+      importance:
+        (0.15 + term.rarity) *
+        (Math.max(recurrence, isFact(term) && standalone > 0 ? 0.5 : 0) + (isTaught ? 0.5 : 0)),
       isTaught,
       isSubject: !isDefined && all.length >= Math.max(MIN_SUBJECT_USES, statements * SUBJECT_SHARE),
       isSound: standalone > 0,

@@ -133,7 +133,7 @@ function meritOf(gap: Gap, clues: number[], language: Language, difficulty: Diff
     .split(/[ -]/)
     .some((word) => word.length > 3 && sentence.text.toLowerCase().split(word.slice(0, 6)).length > 2);
   const support = Math.min(1, 0.5 + clues.reduce((sum, clue) => sum + clue, 0) / 4);
-  const definitionBonus = { easy: 2.2, medium: 1.8, hard: 1.1 }[difficulty];
+  const definitionBonus = { easy: 2.2, medium: 1.8, hard: 0.7 }[difficulty];
   const familiarity = entry.sentences.length ** { easy: 0.15, medium: 0, hard: -0.3 }[difficulty];
   return (
     sentence.clarity *
@@ -164,7 +164,7 @@ function novelty({ entry, sentence }: Candidate, chosen: Choice[]): number {
   const isFigure = ({ term }: Entry): boolean => /^\d/.test(term.text);
   return chosen.reduce((factor, other) => {
     if (isMentioned(entry, other.sentence) && isMentioned(other.entry, sentence)) return factor * 0.2;
- if (meanTheSame(entry, other.entry)) return factor * 0.5;
+    if (meanTheSame(entry, other.entry)) return factor * 0.5;
     return isFigure(entry) && isFigure(other.entry) ? factor * 0.6 : factor;
   }, 1);
 }
