@@ -132,3 +132,4 @@ async function book(path = '') {
 const [mode = 'paced', argument] = process.argv.slice(2);
 await { paced, valid, book }[mode]!(argument);
 [mode]!(argument);
+[mode]!(argument);

@@ -5,7 +5,14 @@ import { estimateTokens } from '../models/tokens.ts';
 import type { RunContext } from '../tasks/runner.ts';
 import { writeWithModel } from './model-writer.ts';
 import { answerLetters, place } from './placement.ts';
-import { type Draft, type Letter, OFFLINE_WRITER, type Question, type Quiz } from './quiz.ts';
+import {
+  type Draft,
+  type Letter,
+  OFFLINE_WRITER,
+  type Question,
+  type QuestionUpdate,
+  type Quiz,
+} from './quiz.ts';
 import { namesTopic, type QuizRequest } from './request.ts';
 import type { Study, StudyJob } from './study.entry.ts';
 
@@ -13,13 +20,6 @@ import type { Study, StudyJob } from './study.entry.ts';
 export interface Writer {
   model?: Model;
   instructions: string;
-}
-
-/** The `data` update that carries each question as it is finished. */
-export interface QuestionUpdate {
-  index: number;
-  count: number;
-  question: Question;
 }
 
 /** The code of the error that more text would cure. */

@@ -32,8 +32,13 @@ const lenientItemSchema = z.object({
 export const REPLY_FORMAT =
   'Reply with a JSON object whose `questions` each have: `quote` (a short sentence copied exactly from the text), `question` (about that sentence), `answer`, `wrong` (three wrong answers), `why` (one sentence).';
 
-export function replySchema(count: number): JsonSchema {
-  const { $schema, ...schema } = z.toJSONSchema(z.object({ questions: z.array(itemSchema).length(count) }));
+/** With `quotable`, a server that enforces schemas lets the model quote nothing but that passage's sentences. */
+export function replySchema(count: number, quotable?: string): JsonSchema {
+  const sentences = sentencesOf(quotable ?? '')
+    .map(oneLine)
+    .filter(Boolean);
+  const item = sentences.length > 0 ? itemSchema.extend({ quote: z.enum(sentences) }) : itemSchema;
+  const { $schema, ...schema } = z.toJSONSchema(z.object({ questions: z.array(item).length(count) }));
   return schema;
 }
 

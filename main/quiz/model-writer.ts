@@ -77,7 +77,8 @@ export async function writeWithModel(
       .map(({ question }) => question);
     const request = {
       messages: promptFor(passage, assignment, earlier, advice),
-      jsonSchema: replySchema(passage.count),
+      // Listing the sentences costs as much again as the passage, so it waits until the model has slipped.
+      jsonSchema: replySchema(passage.count, advice.length > 0 && !isThin ? passage.text : undefined),
       maxTokens: Math.min(
         REASONING_TOKENS + TOKENS_PER_QUESTION * passage.count,
         Math.floor((model.contextTokens ?? Infinity) / 2),

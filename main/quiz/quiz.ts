@@ -45,6 +45,14 @@ export const quizSchema = z.object({
 });
 export type Quiz = z.infer<typeof quizSchema>;
 
+/** The `data` update that carries each question as it is finished. */
+export const questionUpdateSchema = z.object({
+  index: z.int(),
+  count: z.int().min(1).max(MAX_COUNT),
+  question: questionSchema,
+});
+export type QuestionUpdate = z.infer<typeof questionUpdateSchema>;
+
 /** A question as a writer hands it in, before its answer has a letter. */
 export interface Draft {
   question: string;

@@ -19,6 +19,8 @@ const CHINESE_ORDER =
 const INSTRUCTION_END = /[:：\n。？]|[.?!]\s|$/;
 const COUNT =
   /(\d+|\b[a-z]+|[一二两三四五六七八九十]+)(?:[- ](?:(?:easy|medium|hard|difficult|short|multiple[- ]choice|quiz) )*(?:questions?|mcqs?)\b| ?[道个個][^，。]{0,6}[题題])/i;
+const STOCK_WORDS =
+  /\b(please|generate|make|create|write|an?|quiz|questions?|easy|hard|multiple.choice|from|this|the|following|text)\b|请|根据下文|生成|出|道|简单的|较难的|选择题|测验/gi;
 const NUMBER_WORDS = [
   'one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen twenty'.split(
     ' ',
@@ -63,7 +65,7 @@ export async function readRequest(messages: Message[], signal?: AbortSignal): Pr
   return {
     ...checkedOptions(options),
     text: texts.filter(Boolean).join('\n\n'),
-    instruction: instructions.filter(Boolean).join(' ') || undefined,
+    instruction: instructions.filter(saysMore).join(' ') || undefined,
   };
 }
 
@@ -90,6 +92,11 @@ function splitInstruction(text: string, parts: Part[]): { instruction: string; t
   const lastLine = text.slice(text.lastIndexOf('\n') + 1);
   if (isOrder(lastLine)) return { instruction: lastLine, text: text.slice(0, -lastLine.length).trim() };
   return { instruction: '', text };
+}
+
+/** "Write 5 hard questions" would only confuse a model that is being asked for two. */
+function saysMore(instruction: string): boolean {
+  return /\p{L}/u.test(instruction.replace(STOCK_WORDS, ''));
 }
 
 function isOrder(words: string): boolean {

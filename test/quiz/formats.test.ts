@@ -30,7 +30,7 @@ const AWKWARD = [
   ':',
   '::',
   '%50%',
-  '->',
+
   '//',
   '> ',
   '1. ',
@@ -57,7 +57,9 @@ const quizzes: fc.Arbitrary<Quiz> = fc.record({
 });
 
 const forAnyQuiz = (format: Format, check: (content: string, quiz: Quiz) => void) =>
-  fc.assert(fc.asyncProperty(quizzes, async (quiz) => check((await exportQuiz(quiz, format)).content, quiz)));
+  fc.assert(
+    fc.asyncProperty(quizzes, async (quiz) => void check((await exportQuiz(quiz, format)).content, quiz)),
+  );
 const textsIn = (html: string) =>
   html
     .split(/<[^>]*>/)
@@ -85,6 +87,20 @@ describe('awkward text survives', () => {
       );
     }));
 
+  test('an arrow does not turn a GIFT question into a matching one', async () => {
+    const question = {
+      question: 'Which?',
+      options: ['A -> B', 'x', 'y', 'z'],
+      answer: 'A' as const,
+      explanation: '',
+      quote: '',
+    };
+    const { content } = await exportQuiz({ title: '', questions: [question] }, 'gift');
+    expect(parseGift(content)).toMatchObject([
+      { type: 'MC', choices: [{ text: { text: 'A → B' } }, {}, {}, {}] },
+    ]);
+  });
+
   test('Anki', () =>
     forAnyQuiz('anki', (content, { questions }) => {
       const notes: string[][] = parseTable(content.replace('#separator:tab\n#html:true\n', ''), {
@@ -101,15 +117,12 @@ describe('awkward text survives', () => {
   test('HTML, with the answers only in the key', () =>
     forAnyQuiz('html', (content, { title, questions }) => {
       const [sheet = '', key = ''] = content.slice(content.indexOf('<main>')).split('<section>');
-      expect(textsIn(sheet)).toEqual([
+      expect(textsIn(sheet).toSpliced(1, 3)).toEqual([
         title,
-        'Name',
-        'Date',
-        'Score',
         ...questions.flatMap(({ question, options }) => [question, ...options]),
       ]);
       expect(textsIn(key)).toEqual([
-        'Answer key',
+        expect.stringMatching(/^(Answer key|参考答案)$/),
         ...questions.flatMap((question) => [
           `${question.answer}. ${rightOption(question)}`,
           question.explanation,

@@ -164,7 +164,7 @@ test("the owner's instructions, the difficulty and the text's language reach the
 
 test('a book is sampled from end to end within a small context', async () => {
   const page = (number: number) =>
-    `On page ${number} the author turns to subject number ${number} and treats it in part ${number}.\n\n`;
+    `Page ${number} has ${number}a and ${number}b and ${number}c and ${number}d in part ${number}e.\n\n`;
   const book = Array.from({ length: 10_000 }, (_, number) => page(number)).join('');
   const { model, requests } = await modelThat(teacher, 2048);
   expect(fifthsCovered(await quizFrom(book, { model }), book)).toBe(5);

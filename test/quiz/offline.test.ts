@@ -170,7 +170,7 @@ describe('questions worth answering', () => {
     expect(draft).toMatchObject({ answer: 'pollenkitt', question: expect.not.stringContaining('[') });
   });
 
-  test('any text gives sound drafts or none', () => {
+  test('any text gives sound drafts or none', async () => {
     const words = fc.constantFrom(
       ...BEES.split(' '),
       ...EARTH.split(/(?<=。)/),
@@ -182,7 +182,7 @@ describe('questions worth answering', () => {
       '"',
       '😀',
     );
-    fc.assert(
+    await fc.assert(
       fc.property(
         fc.array(words, { maxLength: 300, size: 'max' }),
         fc.constantFrom(english, chinese),

@@ -76,8 +76,8 @@ describe('the source', () => {
     expect(readSource(text).blocks.map((block) => block.text)).toEqual(expected);
   });
 
-  test('passages always add up to the count', () => {
-    fc.assert(
+  test('passages always add up to the count', async () => {
+    await fc.assert(
       fc.property(
         fc.array(fc.lorem({ mode: 'sentences', maxCount: 20 })),
         fc.integer({ min: 1, max: 50 }),

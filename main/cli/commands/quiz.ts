@@ -1,5 +1,68 @@
-import type { Command } from 'commander';
+import { readFile } from 'node:fs/promises';
+import { buffer } from 'node:stream/consumers';
+import { type Command, Option } from 'commander';
+import { codeOf, messageOf, SkepError } from '../../base/errors.ts';
+import { exportQuiz, type Format, FORMATS } from '../../quiz/export.ts';
+import { type JsonOption, jsonOption, printable } from '../output.ts';
+
+interface QuizCommandOptions extends JsonOption {
+  format: Format;
+  count?: string;
+  difficulty?: string;
+  offline?: boolean;
+}
 
 export function addQuizCommand(program: Command): void {
-  void program;
+  program
+    .command('quiz')
+    .summary('make a quiz from a file')
+    .description(
+      'Make a multiple-choice quiz. It uses the model that SKEP_MODEL_URL or OPENROUTER_API_KEY names, and otherwise the offline writer.',
+    )
+    .argument('<file>', 'text, Markdown, HTML, PDF or DOCX; - reads standard input')
+    .addOption(new Option('--format <format>', 'what to print').choices(FORMATS).default('md'))
+    .option('-n, --count <n>', 'how many questions, up to 50 (default: 10)')
+    .option('--difficulty <level>', 'easy, medium or hard (default: medium)')
+    .option('--offline', 'use the offline writer even if a model is named')
+    .addOption(jsonOption().conflicts('format'))
+    .action(printQuiz);
+}
+
+async function printQuiz(
+  file: string,
+  { format, json, offline, ...chosen }: QuizCommandOptions,
+): Promise<void> {
+  const [
+    { documentText },
+    { modelFromEnvironment },
+    { bundledInstructions },
+    { makeQuiz },
+    { checkedOptions },
+  ] = await Promise.all([
+    import('../../documents/document-text.ts'),
+    import('../../models/environment.ts'),
+    import('../../quiz/bundled-skill.ts'),
+    import('../../quiz/make-quiz.ts'),
+    import('../../quiz/request.ts'),
+  ]);
+  const options = checkedOptions(chosen);
+  const text = await documentText({ bytes: await bytesOf(file), name: file === '-' ? undefined : file });
+  const model = offline ? undefined : await modelFromEnvironment(process.env);
+  const quiz = await makeQuiz(
+    { ...options, text },
+    { model, instructions: model ? await bundledInstructions() : '' },
+    { signal: new AbortController().signal, emit: () => undefined },
+  );
+  const { content } = await exportQuiz(quiz, json ? 'json' : format);
+  process.stdout.write(printable(content));
+}
+
+async function bytesOf(file: string): Promise<Uint8Array> {
+  try {
+    return await (file === '-' ? buffer(process.stdin) : readFile(file));
+  } catch (error) {
+    const known: Record<string, string> = { ENOENT: 'there is no such file', EISDIR: 'it is a folder' };
+    const cause = known[codeOf(error) ?? ''] ?? messageOf(error);
+    throw new SkepError('unreadable-document', `Cannot read ${file}: ${cause}. Check the path.`);
+  }
 }

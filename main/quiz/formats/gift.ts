@@ -15,7 +15,9 @@ export function toGift({ questions }: Quiz): string {
     .join('\n');
 }
 
-/** The marker keeps Moodle from reading the text as HTML, or a leading "%50%" as a weight. */
+/** The marker keeps Moodle from reading the text as HTML, or a leading "%50%" as a weight. "->" marks a matching question and has no escape. */
 function field(text: string): string {
-  return `[plain]${oneLine(text).replace(/[\\~=#{}:]/g, '\\$&')}`;
+  return `[plain]${oneLine(text)
+    .replaceAll('->', '→')
+    .replace(/[\\~=#{}:]/g, '\\$&')}`;
 }

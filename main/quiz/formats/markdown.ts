@@ -62,7 +62,10 @@ export function fromMarkdown(markdown: string): Quiz | undefined {
 }
 
 function questionFrom(section: string): Question | undefined {
-  const lines = section.split('\n').map((line) => line.trim());
+  const lines = section
+    .replace(/^(\*\*Explanation:\*\*)\s*\n(?=\p{L})/mu, '$1 ')
+    .split('\n')
+    .map((line) => line.trim());
   const firstOption = lines.findIndex((line) => OPTION.exec(line)?.[1] === 'A');
   const rest = lines.slice(firstOption);
   const find = (pattern: RegExp): string | undefined =>

@@ -1,0 +1,39 @@
+import { keepPreviousData, useQuery } from '@tanstack/react-query';
+import type { ReactNode } from 'react';
+import type { Metadata, Part } from '../../../main/tasks/task.ts';
+import { trpc } from '../../api/client.ts';
+import { Player } from './player.tsx';
+
+interface QuizResultProps {
+  /** The result; empty while the task is working. */
+  parts: Part[];
+  /** The `data` updates of a working task. */
+  streamed?: Metadata[];
+  /** With it, a question can be written again from the task's text. */
+  taskKey?: number;
+  /** Shown when the result holds no quiz. */
+  children: ReactNode;
+}
+
+const FIRST_QUESTION = /^[#*]+ *\**(Question|Q|问题|第) ?1\b/im;
+
+/** Plays the quiz in any agent's result, from its first streamed question on. */
+export function QuizResult({ parts, streamed = [], taskKey, children }: QuizResultProps): ReactNode {
+  const text = parts
+    .flatMap((part) => (part.kind === 'text' && FIRST_QUESTION.test(part.text) ? part.text : []))
+    .join('\n');
+  const data = [...parts.flatMap((part) => (part.kind === 'data' ? [part.data] : [])), ...streamed].filter(
+    (value) => 'questions' in value || 'question' in value,
+  );
+  const mayBeQuiz = text !== '' || data.length > 0;
+  const { data: found, isPending } = useQuery(
+    trpc.quiz.find.queryOptions(
+      { text, data },
+      { enabled: mayBeQuiz, staleTime: 'static', placeholderData: keepPreviousData },
+    ),
+  );
+  if (mayBeQuiz && isPending) return null;
+  if (!mayBeQuiz || !found) return children;
+  const id = `${taskKey ?? ''}.${found.quiz.questions[0]?.question ?? ''}`;
+  return <Player key={id} id={id} {...found} taskKey={taskKey} />;
+}
