@@ -8,7 +8,7 @@ import { coreEnvironment, grpcEndpoint } from './core-settings.ts';
 import type { BinduProgram } from './find.ts';
 import { connectGrpc, serveGrpc } from './grpc.ts';
 import { type Authority, serveHydra } from './hydra.ts';
-import { answersAs, Liveness, PROBE_QUERY } from './liveness.ts';
+import { answersAs, Liveness, PROBE_PATH } from './liveness.ts';
 import { privateFolder } from './private-folder.ts';
 import { capabilitiesOf, type CoreAgent, register } from './registration.ts';
 
@@ -46,7 +46,7 @@ export async function startCoreProcess(
   const callback = starting.adopt(
     await serveGrpc(
       'AgentHandler',
-      agentHandler(engine, capabilitiesOf(agent.skill)),
+      agentHandler(engine, capabilitiesOf(agent.skills)),
       `${callbackAt.host}:${callbackAt.port}`,
     ),
     (it) => it.close(),
@@ -60,7 +60,7 @@ export async function startCoreProcess(
     env: { ...program.env, ...coreEnvironment(host, hydra?.url) },
     cwd: folder.path,
     onLine(line, stream) {
-      if (line.includes(PROBE_QUERY) || DECORATION.test(line)) return;
+      if (line.includes(PROBE_PATH) || DECORATION.test(line)) return;
       if (lastOutput.push(line.trim().slice(0, 300)) > QUOTED_LINES) lastOutput.shift();
       log[levelOf(line, stream)](line);
     },
@@ -98,7 +98,7 @@ export async function startCoreProcess(
     agentId,
     url,
     engine,
-    probeToken: hydra?.probeToken,
+    did: agent.did,
     onWedged: wedged.resolve,
   });
   const held = starting.move();

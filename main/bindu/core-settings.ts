@@ -28,6 +28,7 @@ export function coreEnvironment(grpcHost: string, hydraUrl?: string): Record<str
     AUTH__ENABLED: String(hydraUrl !== undefined),
     ...(hydraUrl && {
       AUTH__PROVIDER: 'hydra',
+      AUTH__REQUIRE_PERMISSIONS: 'true',
       HYDRA__ADMIN_URL: hydraUrl,
       HYDRA__PUBLIC_URL: hydraUrl,
       HYDRA__AUTO_REGISTER_AGENTS: 'false',

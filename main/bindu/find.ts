@@ -29,7 +29,7 @@ export interface Python {
 export type Finding =
   | { state: 'ready'; program: BinduProgram }
   /** `SKEP_BINDU` names something that does not run. Nothing else is tried in its place. */
-  | { state: 'broken'; reason: string }
+  | { state: 'bindu-broken'; reason: string }
   | { state: 'bindu-missing' | 'python-too-old'; python: Python; uv?: string }
   | { state: 'no-python'; python?: undefined; uv?: string };
 
@@ -45,7 +45,7 @@ export async function findBindu(home: string): Promise<Finding> {
   if (named) {
     const program = programOf('SKEP_BINDU', (await whichCommand(named)) ?? resolve(named));
     const reason = await faultOf(program);
-    return reason ? { state: 'broken', reason } : { state: 'ready', program };
+    return reason ? { state: 'bindu-broken', reason } : { state: 'ready', program };
   }
 
   const own = ownEnvironment(home);
@@ -68,7 +68,7 @@ export function describeFinding(finding: Finding): string {
   switch (finding.state) {
     case 'ready':
       return [finding.program.command, ...finding.program.args].join(' ');
-    case 'broken':
+    case 'bindu-broken':
       return `SKEP_BINDU does not run: ${finding.reason} Correct the variable, or unset it.`;
     case 'bindu-missing':
       return `Python ${finding.python.version} has no Bindu. Install it under Settings or with "skep doctor --install-bindu".`;

@@ -6,15 +6,13 @@ import { listen } from '../base/listen.ts';
 /** What the core asks about a caller. */
 export interface Authority {
   /** An RFC 7662 introspection reply. */
-  introspect(token: string): object | Promise<object>;
+  introspect(token: string): Promise<{ active: boolean; scope?: string }>;
   /** Base58. */
-  publicKeyOf(did: string): string | undefined | Promise<string | undefined>;
+  publicKeyOf(did: string): Promise<string | undefined>;
 }
 
 export interface HydraStandIn {
   url: string;
-  /** A token for the supervisor's own liveness calls. Its client is no DID, so it needs no signature. */
-  probeToken: string;
   close(): void;
 }
 
@@ -25,14 +23,13 @@ export interface HydraStandIn {
 export async function serveHydra(authority: Authority): Promise<HydraStandIn> {
   const secretPath = `/${randomUUID()}`;
   const clientsPath = `${secretPath}/admin/clients/`;
-  const probeToken = randomUUID();
 
   async function answer(request: IncomingMessage): Promise<object | undefined> {
     const { method, url = '' } = request;
     if (method === 'POST' && url === `${secretPath}/admin/oauth2/introspect`) {
-      const token = new URLSearchParams(await text(request)).get('token') ?? '';
-      if (token !== probeToken) return authority.introspect(token);
-      return { active: true, sub: 'supervisor', client_id: 'supervisor', exp: Date.now() / 1000 + 60 };
+      const grant = await authority.introspect(new URLSearchParams(await text(request)).get('token') ?? '');
+      // The core checks no scope on `message/stream`, so a token that may not write cannot be let in at all.
+      return grant.scope?.split(' ').includes('agent:write') ? grant : { active: false };
     }
     if (method !== 'GET' || !url.startsWith(clientsPath)) return undefined;
     const publicKey = await authority.publicKeyOf(decodeURIComponent(url.slice(clientsPath.length)));
@@ -51,7 +48,7 @@ export async function serveHydra(authority: Authority): Promise<HydraStandIn> {
   const port = await listen(server, '127.0.0.1', 0);
   return {
     url: `http://127.0.0.1:${port}${secretPath}`,
-    probeToken,
+
     close: () => server.close().closeAllConnections(),
   };
 }

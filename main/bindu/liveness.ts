@@ -1,25 +1,22 @@
-import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { z } from 'zod';
+import { askHealth } from '../base/health-check.ts';
 import type { TaskEngine } from '../tasks/engine.ts';
 import type { GrpcClient } from './grpc.ts';
 
 const READY_POLL_MS = 100;
 const WEDGED_AFTER_MISSES = 3;
 
-/** Marks the supervisor's own requests, so that they can be kept out of the agent's log. */
-export const PROBE_QUERY = '?skep-probe';
-
-const healthSchema = z.object({ application: z.object({ agent_did: z.string() }) });
+/** The query marks the supervisor's own requests, so that they can be kept out of the agent's log. */
+export const PROBE_PATH = '/health?skep-probe';
 
 /** Registration succeeds even when the port could not be bound, so only this shows that the core is ready. */
 export async function answersAs(url: string, did: string, signal: AbortSignal): Promise<void> {
   for (;;) {
-    const health = await fetch(`${url}/health${PROBE_QUERY}`, { signal })
-      .then((response) => (response.ok ? response.json() : undefined))
-      .catch(() => undefined);
-    if (healthSchema.safeParse(health).data?.application.agent_did === did) return;
-    await sleep(READY_POLL_MS, undefined, { signal });
+    try {
+      return await askHealth(url, did, signal, PROBE_PATH);
+    } catch {
+      await sleep(READY_POLL_MS, undefined, { signal });
+    }
   }
 }
 
@@ -27,7 +24,7 @@ export interface LivenessOptions {
   core: GrpcClient<'BinduService'>;
   agentId: string;
   url: string;
-  probeToken?: string;
+  did: string;
   engine: TaskEngine;
   onWedged: (reason: string) => void;
 }
@@ -61,37 +58,16 @@ export class Liveness {
   }
 
   async #askWhileIdle(signal: AbortSignal): Promise<void> {
-    const { engine } = this.#options;
+    const { engine, url, did } = this.#options;
     if (engine.load.working + engine.load.queued > 0) return;
     const busy = new AbortController();
     const stopListening = engine.events.add(() => busy.abort());
     try {
-      await this.#askOverHttp(AbortSignal.any([signal, busy.signal]));
+      await askHealth(url, did, AbortSignal.any([signal, busy.signal]), PROBE_PATH);
     } catch (error) {
       if (!busy.signal.aborted) throw error;
     } finally {
       stopListening();
     }
-  }
-
-  /** `/health` still says 200 after the core's worker has died. A JSON-RPC call does not. */
-  async #askOverHttp(signal: AbortSignal): Promise<void> {
-    const { url, probeToken } = this.#options;
-    const response = await fetch(`${url}/${PROBE_QUERY}`, {
-      method: 'POST',
-      headers: {
-        'content-type': 'application/json',
-        ...(probeToken && { authorization: `Bearer ${probeToken}` }),
-      },
-      body: JSON.stringify({
-        jsonrpc: '2.0',
-        id: randomUUID(),
-        method: 'tasks/get',
-        params: { taskId: randomUUID() },
-      }),
-      signal,
-    });
-    await response.arrayBuffer();
-    if (!response.ok) throw new Error(`The Python core answers HTTP ${response.status}.`);
   }
 }

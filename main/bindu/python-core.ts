@@ -9,7 +9,7 @@ import { type CoreProcess, type CoreProcessOptions, startCoreProcess } from './c
 const HOST = '127.0.0.1';
 
 export interface PythonCoreOptions
-  extends Omit<CoreProcessOptions, 'url'>, Pick<SupervisorOptions<CoreProcess>, 'onState' | 'policy'> {
+  extends Omit<CoreProcessOptions, 'url'>, Pick<SupervisorOptions<CoreProcess>, 'onState' | 'signal'> {
   /** 0 picks a free one. */
   port: number;
 }
@@ -31,7 +31,7 @@ export async function startPythonCore(options: PythonCoreOptions): Promise<Pytho
       return startCoreProcess({ ...options, url }, stopping);
     },
     onState: options.onState,
-    policy: options.policy,
+    signal: options.signal,
   });
   return {
     url,

@@ -3,7 +3,7 @@ import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { SkepError } from '../base/errors.ts';
 import type { Skill } from '../skills/skill.ts';
-import type { Capabilities } from './contract.ts';
+import type { Capabilities, SkillDefinition } from './contract.ts';
 import type { GrpcClient } from './grpc.ts';
 
 /** The agent, as its core must know it. */
@@ -11,7 +11,8 @@ export interface CoreAgent {
   did: string;
   /** The private key as encrypted PKCS#8 PEM. */
   exportKey(passphrase: string): string | Promise<string>;
-  skill: Skill;
+  /** The first describes the agent. */
+  skills: [Skill, ...Skill[]];
 }
 
 export interface Registration {
@@ -22,20 +23,17 @@ export interface Registration {
   callbackAddress: string;
 }
 
-export function capabilitiesOf(skill: Skill): Capabilities {
-  const { name, description, version, tags, inputModes, outputModes, author = '', definition } = skill;
+export function capabilitiesOf(skills: CoreAgent['skills']): Capabilities {
+  const [{ name, description, version }] = skills;
+  return { name, description, version, supportsStreaming: true, skills: skills.map(definitionOf) };
+}
+
+function definitionOf(skill: Skill): SkillDefinition {
+  const { name, description, version, inputModes, outputModes, author = '' } = skill;
   // The core never parses a skill, and bids on its name and tags alone.
-  const keywords = [...new Set([...tags, ...skill.assessment.keywords])];
-  const { text: rawContent, format } = definition;
-  return {
-    name,
-    description,
-    version,
-    supportsStreaming: true,
-    skills: [
-      { name, description, version, tags: keywords, inputModes, outputModes, author, rawContent, format },
-    ],
-  };
+  const tags = [...new Set([...skill.tags, ...skill.assessment.keywords])];
+  const { text: rawContent, format } = skill.definition;
+  return { name, description, version, tags, inputModes, outputModes, author, rawContent, format };
 }
 
 /** Registers the agent under its own DID and key, once the core listens. Resolves to the core's id for it. */
@@ -46,7 +44,7 @@ export async function register(
 ): Promise<string> {
   // The core builds the DID from these three, and leaves them as they are when they come from a DID.
   const [, , author = '', name = '', id = ''] = agent.did.split(':');
-  const { description, version, skills } = capabilitiesOf(agent.skill);
+  const { description, version, skills } = capabilitiesOf(agent.skills);
   const passphrase = randomUUID();
   const config = {
     author,

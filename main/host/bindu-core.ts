@@ -3,14 +3,14 @@ import { startPythonCore } from '../bindu/python-core.ts';
 import type { Core } from './core.ts';
 import type { HostedAgent } from './hosted-agent.ts';
 
-export async function startBinduCore(agent: HostedAgent, port: number): Promise<Core> {
+export async function startBinduCore(agent: HostedAgent, port: number, signal?: AbortSignal): Promise<Core> {
   const { host, engine, log, settings } = agent;
   const { did } = agent.record;
-  const [skill] = agent.skills.usable;
-  if (!skill || settings.host !== '127.0.0.1') {
+  const [skill, ...others] = agent.skills.usable;
+  if (!skill || settings.host !== '127.0.0.1' || settings.tls) {
     throw new SkepError(
       'core-unsuitable',
-      'The Python core serves a skill on 127.0.0.1 only. Use the built-in core.',
+      'The Python core serves a skill on 127.0.0.1 only, and without TLS. Use the built-in core.',
     );
   }
   return startPythonCore({
@@ -18,7 +18,7 @@ export async function startBinduCore(agent: HostedAgent, port: number): Promise<
     port,
     agent: {
       did,
-      skill,
+      skills: [skill, ...others],
       exportKey: async (passphrase) => (await host.identities.pem(did, passphrase)).privatePem,
     },
     authority:
@@ -31,5 +31,6 @@ export async function startBinduCore(agent: HostedAgent, port: number): Promise<
     engine,
     log,
     onState: agent.observeProcess,
+    signal,
   });
 }

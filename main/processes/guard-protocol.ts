@@ -5,6 +5,7 @@ export interface GuardOrder {
   cwd?: string;
   env: Record<string, string>;
   graceMs: number;
+  hasWindows?: boolean;
 }
 
 export interface Exit {

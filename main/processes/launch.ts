@@ -25,6 +25,8 @@ export interface LaunchOptions {
   rawStdout?: boolean;
   /** How long a stop waits between SIGTERM and SIGKILL. */
   graceMs?: number;
+  /** On Windows, any other program is started hidden, so that no console flashes up. */
+  hasWindows?: boolean;
   /** Stops the program. */
   signal?: AbortSignal;
 }
@@ -42,7 +44,7 @@ export interface Child {
 
 /** Starts a program whose whole tree ends when it exits, when it is stopped, and when this process dies. */
 export async function launch(options: LaunchOptions): Promise<Child> {
-  const { command, args = [], cwd, graceMs = GRACE_MS, signal } = options;
+  const { command, args = [], cwd, graceMs = GRACE_MS, hasWindows, signal } = options;
   signal?.throwIfAborted();
   const guard = spawnGuard();
   const lines: string[] = [];
@@ -64,7 +66,14 @@ export async function launch(options: LaunchOptions): Promise<Child> {
   signal?.addEventListener('abort', stopOnAbort);
   void exited.then(() => signal?.removeEventListener('abort', stopOnAbort));
 
-  const order: GuardOrder = { command, args, cwd, graceMs, env: { ...minimalEnvironment(), ...options.env } };
+  const order: GuardOrder = {
+    command,
+    args,
+    cwd,
+    graceMs,
+    hasWindows,
+    env: { ...minimalEnvironment(), ...options.env },
+  };
   const pid = await new Promise<number>((resolve, reject) => {
     const fail = (cause: { code?: string; message: string }): void => reject(launchError(order, cause));
     guard.on('error', fail).on('message', (report: GuardReport) => {

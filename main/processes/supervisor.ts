@@ -36,6 +36,8 @@ export interface SupervisorOptions<Living extends Life> {
   start: (signal: AbortSignal) => Promise<Living>;
   onState?: (state: SupervisorState) => void;
   policy?: Partial<RestartPolicy>;
+  /** Stops it, even during the first start. */
+  signal?: AbortSignal;
 }
 
 export interface Supervisor<Living extends Life> {
@@ -50,10 +52,12 @@ export async function supervise<Living extends Life>({
   start,
   onState,
   policy,
+  signal: given,
 }: SupervisorOptions<Living>): Promise<Supervisor<Living>> {
   const { firstDelayMs, maxDelayMs, maxCrashes, stableMs } = { ...DEFAULT_POLICY, ...policy };
   const stopping = new AbortController();
-  const { signal } = stopping;
+  const signal = given ? AbortSignal.any([given, stopping.signal]) : stopping.signal;
+  signal.throwIfAborted();
   const stopped = new Promise<string>((resolve) =>
     signal.addEventListener('abort', () => resolve('Stopped.')),
   );

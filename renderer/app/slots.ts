@@ -1,6 +1,8 @@
 import { IconFingerprint, type TablerIcon } from '@tabler/icons-react';
 import type { ComponentType } from 'react';
 import type { Agent } from '../api/client.ts';
+import { CoreSwitch } from '../features/bindu/core-switch.tsx';
+import { PythonSettings } from '../features/bindu/python-settings.tsx';
 import { IdentityPage } from '../features/identity/identity-page.tsx';
 import { IdentitySection } from '../features/identity/identity-section.tsx';
 import { UnlockPrompt } from '../features/identity/unlock-prompt.tsx';
@@ -34,10 +36,10 @@ export const featureAgentTabs: AgentTab[] = [
 ];
 
 /** Sections of an agent's Settings tab. */
-export const featureAgentSettings: ComponentType<{ agent: Agent }>[] = [IdentitySection];
+export const featureAgentSettings: ComponentType<{ agent: Agent }>[] = [IdentitySection, CoreSwitch];
 
 /** Tabs of the Settings screen. */
-export const featureSettings: Slot[] = [];
+export const featureSettings: Slot[] = [{ id: 'python', label: 'bindu:title', component: PythonSettings }];
 
 /** Mounted once, on every screen. */
 export const featureOverlays: ComponentType[] = [SkillImportOverlay, UnlockPrompt];

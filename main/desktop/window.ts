@@ -1,0 +1,91 @@
+import { BrowserWindow, Menu, nativeTheme, session, shell, type WebContents } from 'electron';
+import type { PanelCommand } from '../../preload/bridge.ts';
+import { COMMAND_CHANNEL } from '../../preload/channels.ts';
+import { packagePath } from '../base/package-path.ts';
+
+const ALLOWED_PERMISSION = 'clipboard-sanitized-write';
+
+/** The one window. It shows the host's panel and can go nowhere else. Closing it leaves the agents running. */
+export class PanelWindow {
+  #window?: BrowserWindow;
+  #url?: string;
+  #loaded?: Promise<boolean>;
+
+  constructor() {
+    const { defaultSession } = session;
+    defaultSession.setPermissionRequestHandler((_page, asked, answer) =>
+      answer(asked === ALLOWED_PERMISSION),
+    );
+    defaultSession.setPermissionCheckHandler((_page, asked) => asked === ALLOWED_PERMISSION);
+    // Chromium would download its dictionaries from Google.
+    defaultSession.setSpellCheckerLanguages([]);
+  }
+
+  /** A panel that is already at this address reconnects by itself, and keeps what was typed. */
+  async pointAt(url: string): Promise<void> {
+    if (url === this.#url && (await this.#loaded)) return;
+    this.#url = url;
+    this.#load();
+  }
+
+  isPanel(url: string): boolean {
+    return this.#url !== undefined && url.startsWith(`${new URL(this.#url).origin}/`);
+  }
+
+  show(command?: PanelCommand): void {
+    const window = this.#window ?? this.#open();
+    if (window.isMinimized()) window.restore();
+    window.show();
+    void this.#loaded?.then((loaded) => {
+      if (command && loaded && !window.isDestroyed()) window.webContents.send(COMMAND_CHANNEL, command);
+    });
+  }
+
+  #open(): BrowserWindow {
+    const window = new BrowserWindow({
+      name: 'panel',
+      windowStatePersistence: true,
+      title: 'Skep',
+      icon: packagePath('resources', 'icon.png'),
+      width: 1280,
+      height: 820,
+      minWidth: 900,
+      minHeight: 560,
+      autoHideMenuBar: true,
+      backgroundColor: nativeTheme.shouldUseDarkColors ? '#141312' : '#ffffff',
+      webPreferences: {
+        preload: packagePath('out', 'preload', 'index.cjs'),
+        sandbox: true,
+        contextIsolation: true,
+        spellcheck: false,
+      },
+    });
+    this.#window = window.once('closed', () => (this.#window = undefined));
+    this.#confine(window.webContents);
+    window.webContents.on('context-menu', (_event, clicked) => showEditMenu(clicked));
+    window.webContents.on('render-process-gone', () => this.#window === window && this.#load());
+    this.#load();
+    return window;
+  }
+
+  #load(): void {
+    if (!this.#url) return;
+    this.#loaded = this.#window?.loadURL(this.#url).then(
+      () => true,
+      () => false,
+    );
+  }
+
+  #confine(page: WebContents): void {
+    page.on('will-navigate', (event, url) => this.isPanel(url) || event.preventDefault());
+    page.setWindowOpenHandler(({ url }) => {
+      if (/^https?:\/\//.test(url)) shell.openExternal(url).catch(console.error);
+      return { action: 'deny' };
+    });
+  }
+}
+
+function showEditMenu({ isEditable, selectionText }: Electron.ContextMenuParams): void {
+  const roles = isEditable ? (['cut', 'copy', 'paste', 'selectAll'] as const) : (['copy'] as const);
+  if (isEditable || selectionText) Menu.buildFromTemplate(roles.map((role) => ({ role }))).popup();
+}
