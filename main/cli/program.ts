@@ -10,6 +10,7 @@ import { addLogsCommand } from './commands/logs.ts';
 import { addNegotiateCommand } from './commands/negotiate.ts';
 import { addOpenCommand } from './commands/open.ts';
 import { addQuizCommand } from './commands/quiz.ts';
+import { addRemotesCommand } from './commands/remotes.ts';
 import { addSendCommand } from './commands/send.ts';
 import { addServeCommand } from './commands/serve.ts';
 import { addTasksCommand } from './commands/tasks.ts';
@@ -21,6 +22,7 @@ const COMMANDS = [
   addServeCommand,
   addAgentCommands,
   addSendCommand,
+  addRemotesCommand,
   addTasksCommand,
   addLogsCommand,
   addQuizCommand,

@@ -91,13 +91,13 @@ export class SqlTaskStore implements TaskStore {
     );
   }
 
-  list(scope: Scope, filter: TaskFilter, { offset = 0, after, limit }: Page): Promise<Task[]> {
+  list(scope: Scope, filter: TaskFilter, { after, limit }: Page): Promise<Task[]> {
     let query = this.#scoped(scope, filter).orderBy('updated_at', 'desc').orderBy('key', 'desc');
     if (after)
       query = query.where((eb) =>
         eb(eb.refTuple('updated_at', 'key'), '<', eb.tuple(after.updatedAt, after.key)),
       );
-    return this.load(query.limit(limit).offset(offset));
+    return this.load(query.limit(limit));
   }
 
   async count(scope: Scope, filter: TaskFilter): Promise<number> {

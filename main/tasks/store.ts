@@ -13,7 +13,6 @@ export interface TaskFilter {
 }
 
 export interface Page {
-  offset?: number;
   /** The last task of the page before. */
   after?: Pick<Task, 'updatedAt' | 'key'>;
   limit: number;
