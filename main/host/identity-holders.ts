@@ -1,6 +1,10 @@
+import { z } from 'zod';
+import { type Verdict, verifyResult } from '../a2a/result-signature.ts';
 import { SkepError } from '../base/errors.ts';
 import { type DidDocument, didDocument } from '../identity/did.ts';
 import type { IdentityRecord } from '../storage/identity-store.ts';
+import { type Setting, setting } from '../storage/settings-store.ts';
+import type { Task } from '../tasks/task.ts';
 import type { Host } from './host.ts';
 import type { HostedAgent } from './hosted-agent.ts';
 
@@ -8,6 +12,28 @@ import type { HostedAgent } from './hosted-agent.ts';
 type Holder = HostedAgent | undefined;
 
 export type IdentityView = IdentityRecord & { document: DidDocument };
+
+function formerDids({ host, id }: HostedAgent): Setting<string[]> {
+  return setting(host.database, `former-dids/${id}`, z.array(z.string()).default([]));
+}
+
+/** The agent's DID, then those that imports have replaced. */
+async function everyDidOf(agent: HostedAgent): Promise<string[]> {
+  return [...new Set([agent.record.did, ...(await formerDids(agent).get())])];
+}
+
+/** Checks a stored result against every DID and key that its agent has had. */
+export async function verifyStoredResult(agent: HostedAgent, task: Task): Promise<Verdict> {
+  for (const did of await everyDidOf(agent)) {
+    const keys = await agent.host.identities.record(did);
+    const verdict = verifyResult(
+      { did, publicKeys: keys ? [keys.publicKey, ...keys.retiredKeys] : [] },
+      task,
+    );
+    if (verdict !== 'failed') return verdict;
+  }
+  return 'failed';
+}
 
 export async function didOf({ identities }: Host, holder: Holder): Promise<string> {
   return (holder?.record ?? (await identities.ownerRecord()) ?? (await identities.owner())).did;
@@ -48,6 +74,7 @@ export async function importIdentity(
       );
     }
   });
+  if (holder) await formerDids(holder).set(await everyDidOf(holder));
   await (holder ? holder.save({ did }) : identities.setOwner(did));
   (holder ?? host).log.info(`Imported the identity ${did}.`);
   host.access.reconsider(formerDid);

@@ -6,6 +6,7 @@ import { z } from 'zod';
 import { SkepError, messageOf } from '../base/errors.ts';
 import { Listeners } from '../base/listeners.ts';
 import { type KeychainRequest, askKeychain } from './keychain.ts';
+import { checkNewPassphrase } from './passphrase.ts';
 import { SEALING_KEY_BYTES, newStretching, seal, stretch, unseal } from './sealing.ts';
 import { type Protection, type VaultFile, readVaultFile, writeVaultFile } from './vault-file.ts';
 
@@ -96,6 +97,13 @@ export class Vault {
     await this.#writes.add(() => this.#save(lock, this.#contents().secrets));
   }
 
+  /** Writes the secrets to another file under `passphrase`, so that it opens on any computer. */
+  async saveCopy(path: string, passphrase: string): Promise<void> {
+    checkNewPassphrase(passphrase);
+    const lock = await this.#newLock(passphrase);
+    await writeVaultFile(path, sealedFile(lock, this.#contents().secrets));
+  }
+
   async close(): Promise<void> {
     this.#keychainCall.abort();
     await this.#writes.onIdle();
@@ -116,7 +124,7 @@ export class Vault {
   }
 
   async #save(lock: Lock, secrets: ReadonlyMap<string, string>): Promise<void> {
-    const file: VaultFile = { version: 1, protection: lock.protection, sealed: seal(lock.key, [...secrets]) };
+    const file = sealedFile(lock, secrets);
     await writeVaultFile(this.#path, file);
     this.#file = file;
     this.#open = { lock, secrets };
@@ -179,6 +187,10 @@ export class Vault {
     this.#keychainProblem = problem.replace(/\s+/g, ' ');
     return new SkepError('keychain-unusable', keychainMessage(this.#keychainProblem));
   }
+}
+
+function sealedFile({ protection, key }: Lock, secrets: ReadonlyMap<string, string>): VaultFile {
+  return { version: 1, protection, sealed: seal(key, [...secrets]) };
 }
 
 function keychainMessage(problem = 'it has not been asked'): string {

@@ -72,7 +72,10 @@ test('callers are admitted, limited and revoked', async (context) => {
 });
 
 test("a key is rotated, and an agent's identity is exported and imported elsewhere", async (context) => {
-  const [here, there] = [await startHost({ folders: [ECHO_SKILL] }), await startHost()];
+  const [here, there] = [
+    await startHost({ folders: [ECHO_SKILL] }),
+    await startHost({ folders: [ECHO_SKILL] }),
+  ];
   const page = await openPanel(context, `${here.ready.panel}#/agents/${here.agent.id}/settings`);
   const oldKey = here.agent.identity.publicKey;
   await press(page, 'Rotate key');
@@ -84,7 +87,7 @@ test("a key is rotated, and an agent's identity is exported and imported elsewhe
   await press(page, 'Export…');
   const file = await downloaded(page, () => choosePassphrase(page, 'correct horse', 'Export'));
 
-  await page.goto(`${there.ready.panel}#/identity`);
+  await page.goto(`${there.ready.panel}#/agents/${there.agent.id}/settings`);
   await press(page, 'Import…');
   await page.getByRole('dialog').locator('input[type=file]').setInputFiles(file.path);
   await fill(page, 'Passphrase', 'correct horse');

@@ -87,3 +87,12 @@ test('a listener hears of each secret that is read or stored', async () => {
   await vault.set('wallet', '0xsecond');
   expect(heard).toEqual(['sk-first', '0xsecond']);
 });
+
+test('a copy opens with its own passphrase', async () => {
+  const [{ vault }, home] = [await vaultWithSecret(), scratchFolder()];
+  await expect(vault.saveCopy(join(home, 'vault.json'), '')).rejects.toMatchObject({
+    code: 'weak-passphrase',
+  });
+  await vault.saveCopy(join(home, 'vault.json'), 'for the backup');
+  expect(await (await openVault({ home, passphrase: 'for the backup' })).get('api-key')).toBe('sk-first');
+});
