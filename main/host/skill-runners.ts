@@ -4,6 +4,7 @@ import type { RunnerName, Skill } from '../skills/skill.ts';
 import type { Runner } from '../tasks/runner.ts';
 import type { AgentFeature } from './agent-feature.ts';
 import type { HostedAgent } from './hosted-agent.ts';
+import { findPeer } from './peers.ts';
 
 const RUNNERS: Record<RunnerName, (agent: HostedAgent, skill: Skill) => Runner | Promise<Runner>> = {
   echo: () => echoRunner,
@@ -19,7 +20,7 @@ const RUNNERS: Record<RunnerName, (agent: HostedAgent, skill: Skill) => Runner |
       settings: () => settings.model,
       models,
       mcpServers,
-      peer: () => Promise.resolve(undefined),
+      peer: (id) => findPeer(host, id),
     });
   },
 };

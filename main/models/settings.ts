@@ -14,7 +14,7 @@ export const modelSettingsSchema = z.object({
   maxToolRounds: z.number().int().min(1).max(50).default(8),
   /** Ids of the host's MCP servers. */
   mcpServers: z.array(z.string()).default([]),
-  /** Ids of this host's agents, or addresses of A2A agents. */
+  /** Ids of local and remote agents. */
   peers: z.array(z.string()).default([]),
   /** The skills whose scripts may run, by folder: any skill can claim another's id. */
   scriptFolders: z.array(z.string()).default([]),

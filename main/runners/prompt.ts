@@ -29,7 +29,7 @@ export interface PromptRunnerOptions {
   models: Pick<Models, 'resolve'>;
   mcpServers: Pick<McpServers, 'tools'>;
   /** Reaches an entry of `settings().peers`. An agent that no longer exists is undefined. */
-  peer: (idOrUrl: string, signal: AbortSignal) => Promise<Peer | undefined>;
+  peer: (id: string) => Promise<Peer | undefined>;
 }
 
 /** Answers with a model that has the skill as its instructions. */
@@ -47,7 +47,7 @@ export function createPromptRunner(options: PromptRunnerOptions): Runner {
         return { state: 'input-required', prompt: 'The message is empty. What should I do?' };
 
       const { prompt, files } = await briefSkill(skill);
-      const granted = await grantedTools(options, skill, input, context.signal);
+      const granted = await grantedTools(options, skill, input);
       const conversation: Conversation = {
         model,
         messages: [{ role: 'system', content: prompt }],
@@ -68,16 +68,11 @@ export function createPromptRunner(options: PromptRunnerOptions): Runner {
   };
 }
 
-async function grantedTools(
-  options: PromptRunnerOptions,
-  skill: Skill,
-  input: RunInput,
-  signal: AbortSignal,
-): Promise<Tool[]> {
+async function grantedTools(options: PromptRunnerOptions, skill: Skill, input: RunInput): Promise<Tool[]> {
   const { scriptFolders, mcpServers, peers } = options.settings();
   const [served, reached] = await Promise.all([
     Promise.all(mcpServers.map((id) => options.mcpServers.tools(id))),
-    Promise.all(peers.map((idOrUrl) => options.peer(idOrUrl, signal))),
+    Promise.all(peers.map((id) => options.peer(id))),
   ]);
   return [
     ...(scriptFolders.includes(skill.folder) ? [runScriptTool(skill.folder)] : []),

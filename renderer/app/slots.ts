@@ -7,6 +7,8 @@ import { IdentityPage } from '../features/identity/identity-page.tsx';
 import { IdentitySection } from '../features/identity/identity-section.tsx';
 import { UnlockPrompt } from '../features/identity/unlock-prompt.tsx';
 import { SkillImportOverlay, SkillTab } from '../features/skills/index.ts';
+import { AgentModel } from '../features/models/agent-model.tsx';
+import { ModelSettings } from '../features/models/model-settings.tsx';
 
 export interface Slot<Props = object> {
   /** Its part of the address. */
@@ -33,13 +35,22 @@ export const featurePages: PageSlot[] = [
 
 export const featureAgentTabs: AgentTab[] = [
   { id: 'skill', label: 'skills:tab', fill: true, component: SkillTab },
+  {
+    id: 'model',
+    label: 'models:tab',
+    component: AgentModel,
+    when: ({ runner, skills }) => skills.length > 1 || runner === 'prompt' || runner === 'quiz',
+  },
 ];
 
 /** Sections of an agent's Settings tab. */
 export const featureAgentSettings: ComponentType<{ agent: Agent }>[] = [IdentitySection, CoreSwitch];
 
 /** Tabs of the Settings screen. */
-export const featureSettings: Slot[] = [{ id: 'python', label: 'bindu:title', component: PythonSettings }];
+export const featureSettings: Slot[] = [
+  { id: 'models', label: 'models:settingsTab', component: ModelSettings },
+  { id: 'python', label: 'bindu:title', component: PythonSettings },
+];
 
 /** Mounted once, on every screen. */
 export const featureOverlays: ComponentType[] = [SkillImportOverlay, UnlockPrompt];

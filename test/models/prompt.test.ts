@@ -1,5 +1,6 @@
 import * as fc from 'fast-check';
-import { describe, expect, it, vi } from 'vitest';
+import { describe, expect, it } from 'vitest';
+import { connectAgent } from '../../main/a2a/client/agent-client.ts';
 import { splitText } from '../../main/models/budget.ts';
 import { createChatModel } from '../../main/models/chat-model.ts';
 import { type ModelSettings, modelSettingsSchema } from '../../main/models/settings.ts';
@@ -10,6 +11,7 @@ import { briefSkill } from '../../main/runners/prompt-system.ts';
 import { createPromptRunner } from '../../main/runners/prompt.ts';
 import { loadSkill } from '../../main/skills/load.ts';
 import type { Message, Metadata } from '../../main/tasks/task.ts';
+import { startEdge } from '../support/edge.ts';
 import type { ModelServer, Script } from '../support/model-server.ts';
 import { scratchFolder } from '../support/scratch.ts';
 import { recordingContext } from './run-context.ts';
@@ -229,24 +231,45 @@ describe("a skill's files", () => {
 });
 
 describe('another agent', () => {
-  const withPeer = async (script: Script) => {
-    const peer = { name: 'Rhyme 词典', description: 'Finds rhymes.', ask: vi.fn(async () => 'June') };
-    return { peer, ...(await setUp(script, { peer, settings: { peers: ['one', 'two'] } })) };
-  };
-  const script = [call('ask_Rhyme_', { request: 'moon' }), 'Done'];
+  async function withPeer(script: Script) {
+    const edge = await startEdge();
+    const peer = { name: 'Echo 回声', description: 'Says it back.', connect: () => connectAgent(edge.url) };
+    const taskState = async () => (await edge.engine.get(edge.runs[0]!.callerId, edge.runs[0]!.taskId)).state;
+    return { edge, taskState, ...(await setUp(script, { peer, settings: { peers: ['one', 'two'] } })) };
+  }
+  const asking = (request: string) => [call('ask_Echo_', { request }), 'Done'];
 
   it('is a tool under a name that providers accept', async () => {
-    const { run, server, peer } = await withPeer(script);
+    const { run, server, edge } = await withPeer(asking('moon'));
     await run();
-    expect(toolNames(server)).toEqual(['ask_Rhyme_', 'ask_Rhyme__2']);
-    expect(peer.ask).toHaveBeenCalledExactlyOnceWith('moon', { delegationDepth: 1 }, expect.any(AbortSignal));
-    expect(toolResults(server)).toEqual(['June']);
+    expect(toolNames(server)).toEqual(['ask_Echo_', 'ask_Echo__2']);
+    expect(toolResults(server)).toEqual(['moon']);
+    expect(edge.runs[0]?.messages[0]?.metadata).toEqual({ delegationDepth: 1 });
+  });
+
+  it.each([
+    ['fail', 'failed. The model is down.', 'failed'],
+    ['ask', 'input-required. Which one?', 'canceled'],
+  ])('tells the model why "%s" has no answer, and is not left waiting', async (request, reason, state) => {
+    const { run, server, taskState } = await withPeer(asking(request));
+    await run();
+    expect(toolResults(server)).toEqual([`Error: The agent's task is ${reason}`]);
+    expect(await taskState()).toBe(state);
+  });
+
+  it('is canceled with the task', async () => {
+    const { run, edge, context, taskState } = await withPeer(asking('slow'));
+    const running = run();
+    await expect.poll(() => edge.runs).toHaveLength(1);
+    context.cancel();
+    await expect(running).rejects.toThrow('Canceled');
+    expect(await taskState()).toBe('canceled');
   });
 
   it('is not asked by a task that was passed on three times', async () => {
-    const { run, peer } = await withPeer(script);
+    const { run, edge } = await withPeer(asking('moon'));
     await run(message('Go', 'user', { delegationDepth: 3 }));
-    expect(peer.ask).not.toHaveBeenCalled();
+    expect(edge.runs).toEqual([]);
   });
 
   it('is never dropped for a model that takes no tools', async () => {

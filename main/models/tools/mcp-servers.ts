@@ -156,7 +156,7 @@ async function openClient(
     const reason = reasonOf([messageOf(rootCause(error)), ...stderr].join(' '), Object.values(secrets));
     throw new SkepError(
       'mcp-unavailable',
-      `The MCP server ${name} did not answer: ${reason}. Check it in Settings.`,
+      `The MCP server ${name} did not answer: ${reason}. Check its set-up, or switch it off.`,
     );
   }
 }
