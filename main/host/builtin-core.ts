@@ -44,8 +44,7 @@ export async function startBuiltinCore(
     close: () => edge.close(),
     async probe(signal) {
       await askHealth(edge.url, agent.record.did, signal);
-      const { fault } = agent.host.taskStore.writer;
-      if (fault) throw fault;
+      await agent.host.taskStore.writer.check();
       return { memoryBytes: process.memoryUsage.rss() };
     },
   };

@@ -1,7 +1,9 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import type { CompiledQuery } from 'kysely';
+import { z } from 'zod';
 import { SkepError, messageOf } from '../base/errors.ts';
 import type { Task, TaskEvent } from '../tasks/task.ts';
+import { setting } from './settings-store.ts';
 import { bulkInsert } from './statements.ts';
 import type { TaskDatabase, TaskRow, TaskTables } from './task-tables.ts';
 
@@ -16,12 +18,11 @@ interface Entry extends PromiseWithResolvers<void> {
 
 /** Commits all the events of one turn of the event loop together, so many tasks share one disk sync. */
 export class TaskWriter {
-  /** Why commits are failing, while they are. */
-  fault?: SkepError;
   readonly #database: TaskDatabase;
   readonly #statementsFor: (batch: Entry[]) => CompiledQuery[];
   #pending: Entry[] = [];
   #draining?: Promise<void>;
+  #fault?: SkepError;
   #givingUp = false;
   #lastEventAt = 0;
 
@@ -43,6 +44,17 @@ export class TaskWriter {
     return entry.promise;
   }
 
+  /** Rejects while commits fail. With nothing waiting to be saved, only a trial shows that they work again. */
+  async check(): Promise<void> {
+    if (!this.#fault) return;
+    if (this.#draining) throw this.#fault;
+    const fault = this.#fault;
+    await setting(this.#database.$pickTables<never>(), 'last-storage-trial', z.number())
+      .set(Date.now())
+      .catch(() => Promise.reject(fault));
+    this.#fault = undefined;
+  }
+
   /** From now on a failed commit is not tried again, so that shutting down cannot hang on it. */
   stopRetrying(): void {
     this.#givingUp = true;
@@ -59,7 +71,7 @@ export class TaskWriter {
       this.#pending = [];
       try {
         await this.#commit(batch);
-        this.fault = undefined;
+        this.#fault = undefined;
         for (const entry of batch) entry.resolve();
       } catch (error) {
         this.#setBack(batch, error);
@@ -72,12 +84,12 @@ export class TaskWriter {
   /** New tasks are refused. Acknowledged ones keep their events, results above all, until the disk recovers. */
   #setBack(batch: Entry[], cause: unknown): void {
     const reason = `Tasks cannot be saved: ${messageOf(cause)}. Check the data folder's free space and permissions.`;
-    this.fault = new SkepError('storage-failed', reason, { cause });
+    this.#fault = new SkepError('storage-failed', reason, { cause });
     const entries = [...batch, ...this.#pending];
     const unborn = new Set(entries.filter(({ event }) => event.sequence === 1).map(({ task }) => task.key));
     this.#pending = [];
     for (const entry of entries) {
-      if (this.#givingUp || unborn.has(entry.task.key)) entry.reject(this.fault);
+      if (this.#givingUp || unborn.has(entry.task.key)) entry.reject(this.#fault);
       else this.#pending.push(entry);
     }
   }
