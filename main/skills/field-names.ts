@@ -1,5 +1,5 @@
 /** The top-level fields that Skep reads. */
-export const FIELD_NAMES = [
+const FIELD_NAMES = [
   'id',
   'name',
   'description',

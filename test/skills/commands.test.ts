@@ -53,8 +53,9 @@ describe('the skills API', () => {
 
   test('an outside edit reaches the running agent, and a broken one leaves the last good version', async () => {
     const folder = skillFolder('one');
-    const { api } = await startHost();
+    const { api, home } = await startHost();
     const [id] = (await api.skills.add.mutate({ picks: [{ source: folder, link: true }] })).agentIds;
+    await api.agents.update.mutate({ id, settings: { port: 0 } });
     const { url } = await api.agents.start.mutate({ id });
     const served = async () =>
       (await (await fetch(`${url}/.well-known/agent-card.json`)).json()).skills[0].name;
@@ -64,7 +65,10 @@ describe('the skills API', () => {
     writeFileSync(join(folder, 'SKILL.md'), '---\nname: three\n');
     await expect.poll(async () => (await api.agents.get.query({ id })).skills[0].problems).toHaveLength(1);
     expect(await served()).toBe('two');
-    expect(await api.skills.versions.query({ folder, path: 'SKILL.md' })).toHaveLength(2);
+
+    const sent = await skep(['send', 'one', 'hello', '--json'], { SKEP_HOME: home });
+    const revision = JSON.parse(sent.stdout).metadata['skep.skills'].two;
+    expect(await api.skills.versionText.query({ folder, path: 'SKILL.md', revision })).toBe(skillText('two'));
   });
 
   test("the editor cannot reach a folder that is no agent's", async () => {

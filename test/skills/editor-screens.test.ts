@@ -34,6 +34,7 @@ async function openEditor(context, files: Record<string, string> = { 'skill.yaml
 
 test('problems show at their line, fields complete, and a save reaches the running agent', async (context) => {
   const { api, id, page, code, append, onDisk } = await openEditor(context);
+  await api.agents.update.mutate({ id, settings: { port: 0 } });
   const { url } = await api.agents.start.mutate({ id });
 
   await append('runner: nope');
@@ -53,7 +54,7 @@ test('problems show at their line, fields complete, and a save reaches the runni
   await page.getByRole('option', { name: /^version/ }).click();
   await page.keyboard.type('2.0');
   await page.keyboard.press('ControlOrMeta+s');
-  await page.getByRole('button', { name: 'Saved' }).waitFor();
+  await page.getByRole('button', { name: 'Saved', exact: true }).waitFor();
   expect(onDisk()).toBe(`${YAML}version: 2.0`);
   expect(await (await fetch(`${url}/.well-known/agent-card.json`)).json()).toMatchObject({ version: '2.0' });
 });
@@ -75,7 +76,7 @@ test('the form edits the same text, and the preview, card and prompt follow it u
   expect(onDisk()).toBe(YAML);
 
   await press('Save');
-  await page.getByRole('button', { name: 'Saved' }).waitFor();
+  await page.getByRole('button', { name: 'Saved', exact: true }).waitFor();
   expect([onDisk(), onDisk('SKILL.md')]).toEqual([
     YAML.replace('tides #', 'high water #'),
     '# Rules\n\nBe **brief**.\n',
@@ -97,18 +98,20 @@ test('a change made outside is shown, never overwritten, and can be restored', a
   await page.keyboard.press('Escape');
   await press('Keep mine');
   await press('Save');
-  await expect.poll(onDisk).toBe('description: First.\nauthor: me');
+  await expect.poll(() => onDisk()).toBe('description: First.\nauthor: me');
 
-  await page.getByRole('button', { name: 'Saved' }).waitFor();
+  await page.getByRole('button', { name: 'Saved', exact: true }).waitFor();
   await view('History');
   await page.locator('.cm-deletedChunk', { hasText: 'Second.' }).waitFor();
   await press('Restore');
   await press('Save');
-  await expect.poll(onDisk).toBe('description: Second.\n');
+  await expect.poll(() => onDisk()).toBe('description: Second.\n');
 });
 
 test('unsaved text survives a restart of the host and a new window', async (context) => {
   const { api, id, folder, home, close, append, onDisk, page } = await openEditor(context);
+  // The first attempts to keep it fail, as they do while the host is away.
+  await page.route('**/skills.keepDraft*', (route) => route.abort(), { times: 4 });
   await append('author: unsaved');
   await expect
     .poll(() => api.skills.drafts.query({ folder }))

@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import { z } from 'zod';
-
+import { skillCardFields } from '../../a2a/card.ts';
 import { SkepError, messageOf } from '../../base/errors.ts';
 import { briefSkill } from '../../runners/prompt-system.ts';
 import { deleteFile, openFile, saveFile } from '../../skills/editing.ts';
@@ -98,10 +98,7 @@ export const skillsRouter = router({
         held.folder === skill.folder ? skill : (held.skill ?? []),
       );
       const runner = agent.settings.runner ?? skill.runner;
-      const card = {
-        name: agent.record.name,
-        skills: skills.map(({ id, name, description, tags }) => ({ id, name, description, tags })),
-      };
+      const card = skillCardFields({ name: agent.record.name, skills });
       const prompt = runner === 'prompt' ? (await briefSkill(skill)).prompt : undefined;
       return {
         problems,

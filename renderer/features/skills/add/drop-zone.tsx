@@ -2,7 +2,7 @@ import { Button, FileButton, Group, Stack, Text, TextInput } from '@mantine/core
 import { modals } from '@mantine/modals';
 import { IconFileZip, IconFolderDown, IconFolderOpen, IconPlus } from '@tabler/icons-react';
 import { t as translate } from 'i18next';
-import { useRef, useState, type ComponentProps, type ReactNode } from 'react';
+import { useRef, useState, type ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
 import classes from '../skills.module.css';
 import { importFrom, pickSkillFolders } from './import-flow.tsx';
@@ -32,7 +32,7 @@ function ChooseFiles({ agentId, folder }: Target & { folder?: boolean }): ReactN
     <FileButton
       multiple
       resetRef={reset}
-      inputProps={inputProps as ComponentProps<'input'>}
+      inputProps={inputProps}
       onChange={(files) => {
         importFrom(sourcesOf(files), agentId);
         reset.current?.();

@@ -1,8 +1,7 @@
 import { Button, Checkbox, Group, Paper, Radio, Stack, Text } from '@mantine/core';
-import { useSet } from '@mantine/hooks';
 import { modals } from '@mantine/modals';
 import { useMutation } from '@tanstack/react-query';
-import { useState, type ReactNode } from 'react';
+import { memo, useReducer, useState, type Dispatch, type ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
 import type { Outputs } from '../../../api/client.ts';
 import { ErrorNote, SearchInput } from '../../../kit/index.ts';
@@ -40,7 +39,42 @@ function Summary({ skill: { name, description, path, place, problems } }: { skil
   );
 }
 
-function Choices({ found, chosen }: { found: Found[]; chosen: Set<Found> }): ReactNode {
+interface Tick {
+  skills: Found[];
+  on: boolean;
+}
+
+function afterTick(chosen: Set<Found>, { skills, on }: Tick): Set<Found> {
+  return on ? chosen.union(new Set(skills)) : chosen.difference(new Set(skills));
+}
+
+interface ChoiceProps {
+  skill: Found;
+  checked: boolean;
+  tick: Dispatch<Tick>;
+}
+
+/** Memoised, so that a tick among a thousand rows draws one. */
+const Choice = memo(function Choice({ skill, checked, tick }: ChoiceProps): ReactNode {
+  return (
+    <label className={classes.choice}>
+      <Checkbox
+        disabled={!isUsable(skill)}
+        checked={checked}
+        onChange={({ target }) => tick({ skills: [skill], on: target.checked })}
+      />
+      <Summary skill={skill} />
+    </label>
+  );
+});
+
+interface ChoicesProps {
+  found: Found[];
+  chosen: Set<Found>;
+  tick: Dispatch<Tick>;
+}
+
+function Choices({ found, chosen, tick }: ChoicesProps): ReactNode {
   const { t } = useTranslation('skills');
   const [search, setSearch] = useState('');
   const shown = found.filter(({ name = '', description = '', place, tags }) =>
@@ -48,8 +82,6 @@ function Choices({ found, chosen }: { found: Found[]; chosen: Set<Found> }): Rea
   );
   const usable = shown.filter(isUsable);
   const ticked = usable.filter((skill) => chosen.has(skill)).length;
-  const tick = (skills: Found[], on: boolean): void =>
-    skills.forEach((skill) => (on ? chosen.add(skill) : chosen.delete(skill)));
   return (
     <>
       <Group justify="space-between" pl={13}>
@@ -57,20 +89,13 @@ function Choices({ found, chosen }: { found: Found[]; chosen: Set<Found> }): Rea
           label={t('picker.all', { count: usable.length })}
           checked={ticked > 0 && ticked === usable.length}
           indeterminate={ticked > 0 && ticked < usable.length}
-          onChange={({ target }) => tick(usable, target.checked)}
+          onChange={({ target }) => tick({ skills: usable, on: target.checked })}
         />
         <SearchInput label={t('search')} value={search} onChange={setSearch} />
       </Group>
       <Paper withBorder className={classes.choices}>
         {shown.map((skill) => (
-          <label key={skill.path} className={classes.choice}>
-            <Checkbox
-              disabled={!isUsable(skill)}
-              checked={chosen.has(skill)}
-              onChange={({ target }) => tick([skill], target.checked)}
-            />
-            <Summary skill={skill} />
-          </label>
+          <Choice key={skill.path} skill={skill} checked={chosen.has(skill)} tick={tick} />
         ))}
         {shown.length === 0 && (
           <Text c="dimmed" ta="center" p="lg">
@@ -85,7 +110,10 @@ function Choices({ found, chosen }: { found: Found[]; chosen: Set<Found> }): Rea
 export function SkillPicker({ previews, agentId }: { previews: Preview[]; agentId?: string }): ReactNode {
   const { t } = useTranslation('skills');
   const found = previews.flatMap((preview) => preview.found);
-  const chosen = useSet(found.length <= PRESELECTED ? found.filter(isUsable) : []);
+  const [chosen, tick] = useReducer(
+    afterTick,
+    new Set(found.length <= PRESELECTED ? found.filter(isUsable) : []),
+  );
   const [keeping, setKeeping] = useState('link');
   const [together, setTogether] = useState(false);
   const adding = useMutation({ mutationFn: addSkills, meta: { inline: true } });
@@ -107,7 +135,7 @@ export function SkillPicker({ previews, agentId }: { previews: Preview[]; agentI
           <Summary skill={only} />
         </Paper>
       ) : (
-        <Choices found={found} chosen={chosen} />
+        <Choices found={found} chosen={chosen} tick={tick} />
       )}
       {previews.some(({ linkable }) => linkable) && found.some(isUsable) && (
         <Radio.Group value={keeping} onChange={setKeeping} aria-label={t('picker.keeping')}>

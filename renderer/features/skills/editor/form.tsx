@@ -26,7 +26,12 @@ export function SkillFormView({ workspace }: { workspace: Workspace }): ReactNod
     mutationFn: (all: Partial<SkillForm>) => api.skills.applyForm.query({ files, edits: all }),
     retry: (_, error: Error & { data?: unknown }) => !error.data,
     scope: { id: 'skill-form' },
-    onSuccess: (written) => written.forEach(({ name, text }) => workspace.edit(name, text)),
+    onSuccess(written) {
+      // A SKILL.md that only held instructions goes when they do.
+      for (const { name } of [...workspace.definitions, ...written]) {
+        workspace.edit(name, written.find((file) => file.name === name)?.text ?? '');
+      }
+    },
   });
 
   if (form.data === undefined) return <ErrorNote error={form.error} />;

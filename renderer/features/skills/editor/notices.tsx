@@ -66,9 +66,11 @@ export function Problems({ problems, beyondModel, heldBack, onShow }: ProblemsPr
           <ProblemLine problem={problem} />
         </UnstyledButton>
       ))}
-      <Text size="xs" c="dimmed" className={classes.problem} hidden={!notes.some(Boolean)}>
-        {notes.filter(Boolean).join(' ')}
-      </Text>
+      {notes.some(Boolean) && (
+        <Text size="xs" c="dimmed" className={classes.problem}>
+          {notes.filter(Boolean).join(' ')}
+        </Text>
+      )}
     </section>
   );
 }

@@ -71,7 +71,7 @@ export function useWorkspace(folder: string, drafts: Drafts, shownPath: string |
     edit(path, text) {
       const disk = files.find((file) => file.path === path)?.disk;
       const { base } = drafts.get(path) ?? { base: disk?.digest ?? null };
-      const isUnchanged = disk?.digest && disk.text === text && !saving.isPending;
+      const isUnchanged = (disk?.text ?? '') === text && !saving.isPending;
       drafts.set(path, isUnchanged ? undefined : { text, base });
     },
     save: () => !saving.isPending && saving.mutate(),
