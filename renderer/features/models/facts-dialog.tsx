@@ -3,6 +3,7 @@ import { useMutation, useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import { trpc } from '../../api/client.ts';
+import { IN_DIALOG } from '../identity/dialog-form.tsx';
 import type { ModelRef } from './data.ts';
 import { FormDialog } from './form-dialog.tsx';
 
@@ -13,9 +14,7 @@ export function FactsDialog({ modelRef, onClose }: { modelRef: ModelRef; onClose
   const { t } = useTranslation('models');
   const own = useQuery(trpc.models.facts.queryOptions(modelRef)).data;
   const models = useQuery(trpc.models.providers.models.queryOptions({ id: modelRef.providerId })).data;
-  const save = useMutation(
-    trpc.models.setFacts.mutationOptions({ meta: { inline: true }, onSuccess: onClose }),
-  );
+  const save = useMutation(trpc.models.setFacts.mutationOptions({ ...IN_DIALOG, onSuccess: onClose }));
   const [edits, setEdits] = useState<Partial<Record<Field, number>>>({});
 
   const info = models?.find(({ id }) => id === modelRef.model);
@@ -40,7 +39,7 @@ export function FactsDialog({ modelRef, onClose }: { modelRef: ModelRef; onClose
     <FormDialog
       title={t('facts.title')}
       action={t('save')}
-      mutation={save}
+      request={save}
       onSubmit={submit}
       onClose={onClose}
     >

@@ -1,51 +1,18 @@
-import { Button, Group, Modal, Stack } from '@mantine/core';
-import type { ReactNode } from 'react';
+import { Modal } from '@mantine/core';
+import type { ComponentProps, ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
-import { ErrorNote } from '../../kit/index.ts';
+import { DialogForm } from '../identity/dialog-form.tsx';
 
-interface FormDialogProps {
-  title: string;
-  /** The verb on the submit button. */
-  action: string;
-  mutation: { isPending: boolean; error: { message: string } | null };
-  /** A button to show with the error. */
-  remedy?: ReactNode;
-  onSubmit: () => void;
-  onClose: () => void;
-  children: ReactNode;
-}
+type FormDialogProps = { title: string; onClose: () => void } & Omit<
+  ComponentProps<typeof DialogForm>,
+  'onCancel'
+>;
 
-export function FormDialog({
-  title,
-  action,
-  mutation,
-  remedy,
-  onSubmit,
-  onClose,
-  children,
-}: FormDialogProps): ReactNode {
+export function FormDialog({ title, onClose, ...form }: FormDialogProps): ReactNode {
   const { t } = useTranslation();
   return (
     <Modal opened title={title} onClose={onClose} closeButtonProps={{ 'aria-label': t('close') }}>
-      <form
-        onSubmit={(event) => {
-          event.preventDefault();
-          onSubmit();
-        }}
-      >
-        <Stack gap="sm">
-          {children}
-          <ErrorNote error={mutation.error}>{remedy}</ErrorNote>
-          <Group justify="flex-end" gap={8} mt="xs">
-            <Button variant="default" onClick={onClose}>
-              {t('cancel')}
-            </Button>
-            <Button type="submit" loading={mutation.isPending}>
-              {action}
-            </Button>
-          </Group>
-        </Stack>
-      </form>
+      <DialogForm {...form} onCancel={onClose} />
     </Modal>
   );
 }

@@ -4,6 +4,7 @@ import { useMutation } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import { trpc } from '../../api/client.ts';
+import { IN_DIALOG } from '../identity/dialog-form.tsx';
 import { FormDialog } from './form-dialog.tsx';
 
 const TRANSPORTS = ['stdio', 'http'] as const;
@@ -27,7 +28,7 @@ export function AddMcpServerDialog({
   const [submitted, setSubmitted] = useState(false);
   const add = useMutation(
     trpc.models.mcp.add.mutationOptions({
-      meta: { inline: true },
+      ...IN_DIALOG,
       onSuccess({ id }) {
         onAdded(id);
         onClose();
@@ -51,7 +52,7 @@ export function AddMcpServerDialog({
     <FormDialog
       title={t('mcp.add')}
       action={t('providers.connect')}
-      mutation={add}
+      request={add}
       onSubmit={submit}
       onClose={onClose}
     >

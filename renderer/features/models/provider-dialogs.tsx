@@ -4,6 +4,7 @@ import { useMutation } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import { trpc } from '../../api/client.ts';
+import { IN_DIALOG } from '../identity/dialog-form.tsx';
 import type { Overview, Provider } from './data.ts';
 import { FormDialog } from './form-dialog.tsx';
 
@@ -20,14 +21,12 @@ export function AddProviderDialog({
   const [kind, setKind] = useState(presets[0]?.name ?? OTHER);
   const [url, setUrl] = useInputState(presets[0]?.url ?? '');
   const [key, setKey] = useInputState('');
-  const add = useMutation(
-    trpc.models.providers.add.mutationOptions({ meta: { inline: true }, onSuccess: onClose }),
-  );
+  const add = useMutation(trpc.models.providers.add.mutationOptions({ ...IN_DIALOG, onSuccess: onClose }));
 
   const submit = (verify: boolean): void =>
     add.mutate({ name: kind === OTHER ? URL.parse(url)?.host || OTHER : kind, url, key, verify });
   const anyway = add.error?.data?.reason?.startsWith('model-') && (
-    <Button size="xs" variant="default" onClick={() => submit(false)}>
+    <Button size="xs" variant="default" ml="auto" onClick={() => submit(false)}>
       {t('providers.addAnyway')}
     </Button>
   );
@@ -35,8 +34,7 @@ export function AddProviderDialog({
     <FormDialog
       title={t('providers.add')}
       action={t('providers.connect')}
-      mutation={add}
-      remedy={anyway}
+      request={add}
       onSubmit={() => submit(true)}
       onClose={onClose}
     >
@@ -67,6 +65,7 @@ export function AddProviderDialog({
         value={key}
         onChange={setKey}
       />
+      {anyway}
     </FormDialog>
   );
 }
@@ -81,13 +80,13 @@ export function ReplaceKeyDialog({
   const { t } = useTranslation('models');
   const [key, setKey] = useInputState('');
   const save = useMutation(
-    trpc.models.providers.replaceKey.mutationOptions({ meta: { inline: true }, onSuccess: onClose }),
+    trpc.models.providers.replaceKey.mutationOptions({ ...IN_DIALOG, onSuccess: onClose }),
   );
   return (
     <FormDialog
       title={t('providers.replaceKey', { name: provider.name })}
       action={t('save')}
-      mutation={save}
+      request={save}
       onSubmit={() => save.mutate({ id: provider.id, key })}
       onClose={onClose}
     >
