@@ -1,7 +1,9 @@
 import { z } from 'zod';
+import { KeyedLock } from '../base/keyed-lock.ts';
 import type { Database } from '../storage/database.ts';
 import { type Setting, setting } from '../storage/settings-store.ts';
 import { type ModelSpending, SpendingStore } from '../storage/spending-store.ts';
+import type { Usage } from '../tasks/task.ts';
 import type { Meter } from './chat-model.ts';
 import { ModelError } from './failure.ts';
 
@@ -18,6 +20,9 @@ export class Spending {
   readonly capUsd: Setting<number | null>;
   readonly #store: SpendingStore;
   readonly #onSpend: () => void;
+  /** What could not be written yet, by day. A full disk must cost neither a paid-for answer nor the cap. */
+  readonly #unsaved = new Map<string, ModelSpending[]>();
+  readonly #lock = new KeyedLock();
 
   constructor(database: Database, onSpend: () => void) {
     this.capUsd = setting(database, 'models.dailyCapUsd', dailyCapSchema.default(null));
@@ -26,7 +31,11 @@ export class Spending {
   }
 
   async today(): Promise<SpendingToday> {
-    const models = await this.#store.on(localDay());
+    const day = localDay();
+    const models = await this.#lock.run('', async () => {
+      await this.#save();
+      return (this.#unsaved.get(day) ?? []).reduce(withSpending, await this.#store.on(day));
+    });
     const spentUsd = models.reduce((sum, { costMicroUsd }) => sum + costMicroUsd, 0) / 1e6;
     return { capUsd: await this.capUsd.get(), spentUsd, models };
   }
@@ -36,10 +45,31 @@ export class Spending {
     return {
       admit: () => (isFree ? Promise.resolve() : this.#refusePastCap()),
       record: async (usage) => {
-        await this.#store.add(localDay(), model, isFree ? { costMicroUsd: 0, ...usage } : usage);
+        await this.#record(model, isFree ? { costMicroUsd: 0, ...usage } : usage);
         this.#onSpend();
       },
     };
+  }
+
+  #record(model: string, { costMicroUsd, ...tokens }: Usage): Promise<void> {
+    const day = localDay();
+    const unpricedCalls = costMicroUsd === undefined ? 1 : 0;
+    const call = { model, calls: 1, unpricedCalls, costMicroUsd: costMicroUsd ?? 0, ...tokens };
+    return this.#lock.run('', () => {
+      this.#unsaved.set(day, withSpending(this.#unsaved.get(day) ?? [], call));
+      return this.#save();
+    });
+  }
+
+  async #save(): Promise<void> {
+    try {
+      for (const [day, totals] of this.#unsaved) {
+        for (; totals[0]; totals.shift()) await this.#store.add(day, totals[0]);
+        this.#unsaved.delete(day);
+      }
+    } catch {
+      // The next call or look at the totals tries again.
+    }
   }
 
   async #refusePastCap(): Promise<void> {
@@ -50,6 +80,19 @@ export class Spending {
       `Today's spending has reached the cap of $${capUsd}. Raise it in Settings, or wait until midnight.`,
     );
   }
+}
+
+function withSpending(totals: ModelSpending[], more: ModelSpending): ModelSpending[] {
+  const before = totals.find(({ model }) => model === more.model);
+  if (!before) return [...totals, more];
+  return totals.with(totals.indexOf(before), {
+    model: more.model,
+    calls: before.calls + more.calls,
+    unpricedCalls: before.unpricedCalls + more.unpricedCalls,
+    inputTokens: before.inputTokens + more.inputTokens,
+    outputTokens: before.outputTokens + more.outputTokens,
+    costMicroUsd: before.costMicroUsd + more.costMicroUsd,
+  });
 }
 
 function localDay(): string {

@@ -23,13 +23,13 @@ export class SpendingStore {
     this.#tables = database.$extendTables<SpendingTable>();
   }
 
-  async add(day: string, model: string, usage: Usage): Promise<void> {
+  async add(day: string, { model, ...spent }: ModelSpending): Promise<void> {
     const row = {
-      calls: 1,
-      unpriced_calls: usage.costMicroUsd === undefined ? 1 : 0,
-      input_tokens: usage.inputTokens,
-      output_tokens: usage.outputTokens,
-      cost_micro_usd: usage.costMicroUsd ?? 0,
+      calls: spent.calls,
+      unpriced_calls: spent.unpricedCalls,
+      input_tokens: spent.inputTokens,
+      output_tokens: spent.outputTokens,
+      cost_micro_usd: spent.costMicroUsd,
     };
     await this.#tables
       .insertInto('model_spending')

@@ -1,5 +1,6 @@
 import { readFileSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { sql } from 'kysely';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { listModels } from '../../main/models/catalog.ts';
 import { endpointUrlSchema } from '../../main/models/endpoint.ts';
@@ -183,6 +184,25 @@ describe('the daily cap', () => {
     });
     vi.setSystemTime(new Date(2027, 0, 3, 0, 1));
     expect((await ask(model)).text).toBe('Hi');
+  });
+
+  it('keeps the answer and the count while nothing can be written, and writes it later', async () => {
+    const { models, database, vault } = await setUp(
+      (await modelServer({ text: 'Hi', cost: 0.4 }, { key: KEY })).env,
+    );
+    const stored = () => new Models(database, vault, {}, []).spending.today();
+    await models.spending.capUsd.set(1);
+    const model = await models.resolve();
+    await ask(model);
+    await sql`pragma query_only = on`.execute(database);
+    expect(await Promise.all([ask(model), ask(model)])).toMatchObject([{ text: 'Hi' }, { text: 'Hi' }]);
+    await expect(ask(model)).rejects.toMatchObject({ code: 'spending-cap' });
+    expect((await stored()).spentUsd).toBe(0.4);
+
+    await sql`pragma query_only = off`.execute(database);
+    const today = await models.spending.today();
+    expect(today).toMatchObject({ spentUsd: 1.2, models: [{ calls: 3 }] });
+    expect(await stored()).toEqual(today);
   });
 
   it('shows calls without a price, and counts them once the owner gives one', async () => {
