@@ -16,17 +16,19 @@ type Range = keyof typeof SPANS;
 export default function Health({ agent }: { agent: Agent }): ReactNode {
   const { t } = useTranslation('health');
   const [range, setRange] = useState<Range>('hour');
-  const { data, error } = useQuery(trpc.agents.heartbeats.queryOptions({ id: agent.id, range }));
+  const { data, error, dataUpdatedAt } = useQuery(
+    trpc.agents.heartbeats.queryOptions({ id: agent.id, range }),
+  );
   const series = useMemo(
     () =>
       data &&
       toSeries(
         [...data.history, ...(data.thisMinute ? [data.thisMinute] : [])],
-        Date.now(),
+        dataUpdatedAt,
         SPANS[range],
         data.stepMs,
       ),
-    [data, range],
+    [data, dataUpdatedAt, range],
   );
   const ranges = (
     <SegmentedControl

@@ -1,0 +1,183 @@
+// A backup is a folder with the data folder's own files, so it can also be put back by hand.
+import { existsSync } from 'node:fs';
+import { cp, mkdir, readdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { isAbsolute, join, posix, resolve, win32 } from 'node:path';
+import { z } from 'zod';
+import { codeOf, messageOf, SkepError } from '../base/errors.ts';
+import { KeyedLock } from '../base/keyed-lock.ts';
+import { readVaultFile } from '../identity/vault-file.ts';
+import { isInside } from '../skills/layout.ts';
+import { AgentStore } from '../storage/agent-store.ts';
+import { type Database, openDatabase } from '../storage/database.ts';
+import { assertIntact, moveSkillHistory, snapshot } from '../storage/snapshot.ts';
+import type { Host } from './host.ts';
+
+const DATABASE = 'skep.db';
+const JOURNAL = 'skep.db-wal';
+const VAULT = 'vault.json';
+const SKILLS = 'skills';
+const MANIFEST = 'backup.json';
+const COPY_OPTIONS = { recursive: true, verbatimSymlinks: true };
+
+const manifestSchema = z.object({
+  createdAt: z.int(),
+  /** The data folder that it was made of. */
+  home: z.string(),
+  /** It holds what a restore replaced. */
+  replaced: z.boolean().optional(),
+});
+type Manifest = z.infer<typeof manifestSchema>;
+export type Backup = Manifest & { path: string };
+
+const turns = new KeyedLock();
+
+export const backupsFolder = (home: string): string => join(home, 'backups');
+const stagingFolder = (home: string): string => join(home, 'restoring');
+const nameAt = (time: number): string => `skep-${new Date(time).toISOString().replace(/[:.]/g, '-')}`;
+
+async function readManifest(path: string): Promise<Backup | undefined> {
+  try {
+    return { ...manifestSchema.parse(JSON.parse(await readFile(join(path, MANIFEST), 'utf8'))), path };
+  } catch {
+    return undefined;
+  }
+}
+
+function writeManifest(path: string, manifest: Manifest): Promise<void> {
+  return writeFile(join(path, MANIFEST), JSON.stringify(manifest), { flush: true });
+}
+
+async function copyIfThere(from: string, to: string, name: string): Promise<void> {
+  if (existsSync(join(from, name))) await cp(join(from, name), join(to, name), COPY_OPTIONS);
+}
+
+/** `path` appears only once `fill` has finished with it. */
+async function buildFolder(path: string, fill: (unfinished: string) => Promise<void>): Promise<void> {
+  const unfinished = `${path}.part`;
+  await rm(unfinished, { recursive: true, force: true });
+  await mkdir(join(unfinished, SKILLS), { recursive: true, mode: 0o700 });
+  try {
+    await fill(unfinished);
+    await rm(path, { recursive: true, force: true });
+    await rename(unfinished, path);
+  } finally {
+    await rm(unfinished, { recursive: true, force: true });
+  }
+}
+
+/** Those in the data folder, newest first. */
+export async function listBackups(home: string): Promise<Backup[]> {
+  const folder = backupsFolder(home);
+  const names = existsSync(folder) ? await readdir(folder) : [];
+  const found = await Promise.all(names.map((name) => readManifest(join(folder, name))));
+  return found.filter((backup) => backup !== undefined).sort((one, other) => other.createdAt - one.createdAt);
+}
+
+/** With a `passphrase`, the keys in it open on any computer. Without, they are protected as they are now. */
+export function createBackup(host: Host, options: { folder?: string; passphrase?: string }): Promise<Backup> {
+  const { home } = host;
+  const { folder = backupsFolder(home), passphrase } = options;
+  if (!isAbsolute(folder) || isInside(host.skillsFolder, resolve(folder))) {
+    throw new SkepError(
+      'backup-folder',
+      `A backup cannot go in ${folder}. Give the full path of a folder outside ${host.skillsFolder}.`,
+    );
+  }
+  return turns.run(home, async () => {
+    const manifest = { createdAt: Date.now(), home };
+    const path = join(folder, nameAt(manifest.createdAt));
+    await buildFolder(path, async (backup) => {
+      // A key is stored before its record, so a vault copied later holds every key that the database names.
+      await snapshot(join(home, DATABASE), join(backup, DATABASE));
+      if (passphrase) await host.vault.saveCopy(join(backup, VAULT), passphrase);
+      else await copyIfThere(home, backup, VAULT);
+      await copyIfThere(home, backup, SKILLS);
+      await writeManifest(backup, manifest);
+    }).catch((error) => {
+      if (error instanceof SkepError) throw error;
+      throw new SkepError(
+        'backup-failed',
+        `Cannot write a backup in ${folder}: ${messageOf(error)}. Check its permissions and free space.`,
+      );
+    });
+    return { ...manifest, path };
+  });
+}
+
+/** Points agents at this data folder's copies of their skills, for a backup that was made of another. */
+async function relocateSkills(database: Database, formerHome: string, home: string): Promise<void> {
+  const { sep, join: joinFormer } = formerHome.startsWith('/') ? posix : win32;
+  const prefix = joinFormer(formerHome, SKILLS) + sep;
+  const agents = new AgentStore(database);
+  for (const agent of await agents.all()) {
+    for (const skill of agent.skills.filter(({ folder }) => folder.startsWith(prefix))) {
+      const moved = join(home, SKILLS, ...skill.folder.slice(prefix.length).split(sep));
+      await moveSkillHistory(database, skill.folder, moved);
+      skill.folder = moved;
+    }
+    await agents.save(agent);
+  }
+}
+
+/** Copies and checks a backup. It takes effect at the next start, when nothing has the files open. */
+export function stageRestore(home: string, path: string): Promise<void> {
+  return turns.run(home, async () => {
+    const backup = await readManifest(path);
+    if (!backup)
+      throw new SkepError(
+        'not-a-backup',
+        `${path} is not a Skep backup. Choose the folder that holds ${MANIFEST}.`,
+      );
+    await buildFolder(stagingFolder(home), async (staged) => {
+      for (const name of [DATABASE, JOURNAL, VAULT, SKILLS, MANIFEST]) await copyIfThere(path, staged, name);
+      if ((await stat(join(path, DATABASE))).size === 0) throw new Error('its database is empty');
+      await readVaultFile(join(staged, VAULT));
+      const database = await openDatabase(join(staged, DATABASE));
+      try {
+        await assertIntact(database);
+        await relocateSkills(database, backup.home, home);
+      } finally {
+        await database.destroy();
+      }
+    }).catch((error) => {
+      if (codeOf(error) === 'database-newer') throw error;
+      const cause = messageOf(error instanceof SkepError ? (error.cause ?? error) : error);
+      throw new SkepError(
+        'backup-unusable',
+        `Cannot restore ${path}: ${cause}. Nothing was changed; choose another backup.`,
+      );
+    });
+  });
+}
+
+export function stagedRestore(home: string): Promise<Backup | undefined> {
+  return readManifest(stagingFolder(home));
+}
+
+export function cancelRestore(home: string): Promise<void> {
+  return turns.run(home, async () => {
+    await rm(join(stagingFolder(home), MANIFEST), { force: true });
+    await rm(stagingFolder(home), { recursive: true, force: true });
+  });
+}
+
+/** Swaps a staged backup in, and keeps what it replaces as a backup. If interrupted, it carries on next time. */
+export async function finishRestore(home: string): Promise<void> {
+  if (!(await stagedRestore(home))) return;
+  const staged = stagingFolder(home);
+  const replaced = join(staged, 'replaced');
+  await mkdir(replaced, { recursive: true, mode: 0o700 });
+  for (const name of [DATABASE, VAULT, SKILLS].filter((each) => existsSync(join(staged, each)))) {
+    for (const current of name === DATABASE ? [JOURNAL, 'skep.db-shm', DATABASE] : [name]) {
+      if (existsSync(join(home, current))) await rename(join(home, current), join(replaced, current));
+    }
+    await rename(join(staged, name), join(home, name));
+  }
+  if (existsSync(join(replaced, DATABASE))) {
+    const createdAt = Date.now();
+    await writeManifest(replaced, { createdAt, home, replaced: true });
+    await mkdir(backupsFolder(home), { recursive: true });
+    await rename(replaced, join(backupsFolder(home), nameAt(createdAt)));
+  }
+  await cancelRestore(home);
+}
