@@ -1,4 +1,4 @@
-import { Button, Group, Menu, Stack, TextInput } from '@mantine/core';
+import { Button, Menu, TextInput } from '@mantine/core';
 import { modals } from '@mantine/modals';
 import {
   IconCopy,
@@ -11,10 +11,10 @@ import {
   IconTrash,
 } from '@tabler/icons-react';
 import { useMutation } from '@tanstack/react-query';
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
 import { type Agent, trpc } from '../api/client.ts';
-import { IconButton, notify, notifyError } from '../kit/index.ts';
+import { DialogForm, fieldText, IconButton, IN_DIALOG, notify, notifyError } from '../kit/index.ts';
 import { isOn, removeAgent, startAgents, stopAgents } from './actions.tsx';
 
 /** One button for both, so that the focus stays on it. A start that hangs can be stopped. */
@@ -36,37 +36,28 @@ export function PowerButton({ agent, prominent }: { agent: Agent; prominent?: bo
   );
 }
 
-function RenameForm({ agent }: { agent: Agent }): ReactNode {
+function RenameForm({ agent: { id, name } }: { agent: Agent }): ReactNode {
   const { t } = useTranslation('agents');
-  const [name, setName] = useState(agent.name);
   const rename = useMutation(
-    trpc.agents.rename.mutationOptions({ meta: { inline: true }, onSuccess: () => modals.closeAll() }),
+    trpc.agents.rename.mutationOptions({ ...IN_DIALOG, onSuccess: () => modals.closeAll() }),
   );
   return (
-    <form
-      onSubmit={(event) => {
-        event.preventDefault();
-        rename.mutate({ id: agent.id, name });
-      }}
+    <DialogForm
+      action={t('save')}
+      request={rename}
+      onSubmit={(fields) => rename.mutate({ id, name: fieldText(fields, 'name') ?? '' })}
     >
-      <Stack>
-        <TextInput
-          data-autofocus
-          label={t('name')}
-          description={t('renameHint')}
-          maxLength={100}
-          value={name}
-          error={rename.error?.message}
-          onFocus={(event) => event.currentTarget.select()}
-          onChange={(event) => setName(event.currentTarget.value)}
-        />
-        <Group justify="flex-end">
-          <Button type="submit" loading={rename.isPending} disabled={!name.trim()}>
-            {t('save')}
-          </Button>
-        </Group>
-      </Stack>
-    </form>
+      <TextInput
+        data-autofocus
+        required
+        name="name"
+        label={t('name')}
+        description={t('renameHint')}
+        maxLength={100}
+        defaultValue={name}
+        onFocus={({ target }) => target.select()}
+      />
+    </DialogForm>
   );
 }
 

@@ -1,13 +1,12 @@
-import { Box, Group, Table, Text, VisuallyHidden } from '@mantine/core';
+import { Group, Table, Text, VisuallyHidden } from '@mantine/core';
 import { memo, type ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
-import { Link } from 'wouter';
 import type { Agent } from '../api/client.ts';
 import { Copyable, RelativeTime } from '../kit/index.ts';
 import { AgentMenu, PowerButton } from './agent-controls.tsx';
+import { AgentName } from './agent-name.tsx';
 import { AgentStateBadge } from './agent-state.tsx';
 import classes from './agents.module.css';
-import { Avatar } from './avatar.tsx';
 import { Failure } from './failure.tsx';
 
 function Minor({ children }: { children: ReactNode }): ReactNode {
@@ -20,22 +19,12 @@ function Minor({ children }: { children: ReactNode }): ReactNode {
 
 const AgentRow = memo(function AgentRow({ agent }: { agent: Agent }): ReactNode {
   const { t } = useTranslation('agents');
-  const { id, name, description, state, heartbeat, load, url, did, runner, settings } = agent;
+  const { id, state, heartbeat, load, url, did, runner, settings } = agent;
   return (
     <Table.Tbody className={classes.agent}>
       <Table.Tr>
         <Table.Td>
-          <Group gap="sm" wrap="nowrap">
-            <Avatar name={name} seed={id} size={32} />
-            <Box miw={0}>
-              <Text truncate>
-                <Link href={`/agents/${id}`} className={classes.name}>
-                  {name}
-                </Link>
-              </Text>
-              <Minor>{description}</Minor>
-            </Box>
-          </Group>
+          <AgentName agent={agent} href={`/agents/${id}`} />
         </Table.Td>
         <Table.Td>
           <AgentStateBadge state={state} />

@@ -13,9 +13,9 @@ import { useTranslation } from 'react-i18next';
 import { navigate } from 'wouter/use-hash-location';
 import { trpc } from '../api/client.ts';
 import { Loading } from '../app/boundary.tsx';
+import { openAddSkills } from '../features/skills/index.ts';
 import { Empty, IconButton, Page, SearchInput } from '../kit/index.ts';
 import { isOn, startAgents, stopAgents } from './actions.tsx';
-import { addSkill } from './add-skill.tsx';
 import { AgentTable } from './agent-table.tsx';
 import classes from './agents.module.css';
 import { FirstRun } from './first-run.tsx';
@@ -35,7 +35,7 @@ export function AgentsPage(): ReactNode {
   const actions = (
     <>
       <SearchInput label={t('searchAgents')} value={search} onChange={setSearch} />
-      <Button flex="none" leftSection={<IconPlus size={16} />} onClick={addSkill}>
+      <Button flex="none" leftSection={<IconPlus size={16} />} onClick={() => openAddSkills()}>
         {t('addSkill')}
       </Button>
       <Menu width={200}>

@@ -6,6 +6,7 @@ import type { ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
 import { navigate } from 'wouter/use-hash-location';
 import { api, refresh } from '../api/client.ts';
+import { SkillDropZone } from '../features/skills/index.ts';
 import { PageBody } from '../kit/index.ts';
 import mark from '../theme/mark.svg';
 import { startAgent } from './actions.tsx';
@@ -41,6 +42,7 @@ export function FirstRun(): ReactNode {
           {t('welcome.tryQuiz')}
         </Button>
       </Stack>
+      <SkillDropZone />
     </PageBody>
   );
 }

@@ -15,9 +15,9 @@ import { type ReactNode, useEffect } from 'react';
 import { useTranslation } from 'react-i18next';
 import { navigate } from 'wouter/use-hash-location';
 import { isOn, startAgents, stopAgents } from '../agents/actions.tsx';
-import { addSkill } from '../agents/add-skill.tsx';
 import { Avatar } from '../agents/avatar.tsx';
 import { useAgents } from '../agents/use-agents.ts';
+import { openAddSkills, pickSkillFolders } from '../features/skills/index.ts';
 import { chooseLanguage, LANGUAGES } from '../i18n.ts';
 import { allPages } from './pages.ts';
 import { showShortcuts } from './shortcuts.tsx';
@@ -53,7 +53,7 @@ export function Commands(): ReactNode {
   useEffect(
     () =>
       window.skep?.onCommand((command) => {
-        if (command.type === 'add-folder') addSkill();
+        if (command.type === 'add-folder') pickSkillFolders();
         else if (command.type === 'palette') spotlight.open();
         else navigate(command.type === 'settings' ? '/settings' : `/agents/${command.agentId}`);
       }),
@@ -78,7 +78,7 @@ export function Commands(): ReactNode {
     {
       group: t('actions'),
       actions: [
-        action(t('agents:addSkill'), IconFolderPlus, addSkill),
+        action(t('agents:addSkill'), IconFolderPlus, () => openAddSkills()),
         ...agents.map((agent) =>
           isOn(agent)
             ? action(t('agents:stopNamed', { name: agent.name }), IconPlayerStop, () => stopAgents([agent]))

@@ -3,12 +3,11 @@ import { useMutation, useQuery } from '@tanstack/react-query';
 import { memo, type ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
 import { Link } from 'wouter';
-import { type Agent, refresh, trpc } from '../api/client.ts';
+import { type Agent, api, refresh, trpc } from '../api/client.ts';
 import { ErrorNote, useDraft } from '../kit/index.ts';
 import { isActive, isPaused } from '../tasks/task-state.tsx';
 import { progressOf, useTask } from '../tasks/use-task.ts';
 import { Chat } from './chat.tsx';
-import { sendToAgent } from './send.ts';
 import { Turn } from './turn.tsx';
 
 const SHOWN_TURNS = 30;
@@ -54,7 +53,7 @@ export function AgentChat({ agent }: { agent: Agent }): ReactNode {
         <StoredTurn key={key} taskKey={key} />
       ))}
       onSend={async (parts) => {
-        await sendToAgent({ agentId, parts, contextId, taskId: asking });
+        await api.remote.send.mutate({ target: agentId, parts, contextId, taskId: asking });
         await refresh('tasks');
       }}
       onReset={() => setContextId(crypto.randomUUID())}

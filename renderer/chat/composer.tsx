@@ -1,7 +1,7 @@
 import { Button, FileButton, Group, Pill, Text, Textarea } from '@mantine/core';
 import { IconArrowUp, IconPaperclip } from '@tabler/icons-react';
 import { useMutation } from '@tanstack/react-query';
-import { type KeyboardEvent, type ReactNode, useRef, useState } from 'react';
+import { type DragEvent, type KeyboardEvent, type ReactNode, useRef, useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import type { Part } from '../../main/tasks/task.ts';
 import { ErrorNote, fileToBase64, formatBytes, IconButton } from '../kit/index.ts';
@@ -54,6 +54,13 @@ export function Composer({
     resetPicker.current?.();
   }
 
+  /** Anywhere else in the window, a dropped file is taken for a skill. */
+  function takeFiles(event: DragEvent): void {
+    if (!event.dataTransfer.types.includes('Files')) return;
+    event.preventDefault();
+    if (event.type === 'drop') attach(event.dataTransfer.files);
+  }
+
   function sendOnEnter(event: KeyboardEvent): void {
     // While an input method is composing, Enter picks a word.
     if (event.key !== 'Enter' || event.shiftKey || event.nativeEvent.isComposing) return;
@@ -64,7 +71,7 @@ export function Composer({
   return (
     <>
       <ErrorNote error={send.error} />
-      <div className={classes.composer}>
+      <div className={classes.composer} onDragOver={takeFiles} onDrop={takeFiles}>
         <Textarea
           variant="unstyled"
           autosize

@@ -1,5 +1,6 @@
 export { confirmDanger } from './confirm.tsx';
 export { CodeBlock, Copyable, CopyIcon } from './copy.tsx';
+export { DialogForm, fieldText, IN_DIALOG } from './dialog-form.tsx';
 export { Empty } from './empty.tsx';
 export { ErrorNote, notify, notifyError } from './errors.tsx';
 export { Facts } from './facts.tsx';

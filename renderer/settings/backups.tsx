@@ -1,106 +1,85 @@
-import { Alert, Button, Group, PasswordInput, Stack, Text, TextInput } from '@mantine/core';
+import { Alert, Button, Checkbox, Group, Text, TextInput } from '@mantine/core';
+import { useInputState } from '@mantine/hooks';
 import { modals } from '@mantine/modals';
 import { IconFolder } from '@tabler/icons-react';
 import { useMutation, useQuery } from '@tanstack/react-query';
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
 import { trpc } from '../api/client.ts';
+import { PassphraseFields } from '../features/identity/passphrase-fields.tsx';
 import {
   Copyable,
+  DialogForm,
   ErrorNote,
+  fieldText,
   formatDateTime,
   IconButton,
+  IN_DIALOG,
   notify,
   Section,
   SettingRow,
   SettingRows,
 } from '../kit/index.ts';
 
-function FolderInput({
-  label,
-  value,
-  onChange,
-}: {
-  label: string;
-  value: string;
-  onChange: (path: string) => void;
-}): ReactNode {
+function FolderInput({ label, initial }: { label: string; initial: string }): ReactNode {
   const { t } = useTranslation('settings');
-  const pick = (): void => void window.skep?.pickFolders().then(([path]) => path && onChange(path));
+  const [path, setPath] = useInputState(initial);
+  const pick = (): void => void window.skep?.pickFolders().then(([picked]) => picked && setPath(picked));
   return (
     <TextInput
       data-autofocus
+      required
+      name="folder"
       label={label}
-      value={value}
-      onChange={({ target }) => onChange(target.value)}
+      value={path}
+      onChange={setPath}
       rightSection={window.skep && <IconButton icon={IconFolder} label={t('backup.pick')} onClick={pick} />}
     />
   );
 }
 
-function BackUpForm({ defaultFolder }: { defaultFolder: string }): ReactNode {
+function BackUpForm({ folder }: { folder: string }): ReactNode {
   const { t } = useTranslation('settings');
-  const [folder, setFolder] = useState(defaultFolder);
-  const [passphrase, setPassphrase] = useState('');
-  const [repeated, setRepeated] = useState('');
+  const [portable, setPortable] = useInputState(false);
   const backUp = useMutation(
     trpc.data.backUp.mutationOptions({
-      meta: { inline: true },
+      ...IN_DIALOG,
       onSuccess({ path }) {
         modals.closeAll();
         notify(t('backup.done', { path }));
       },
     }),
   );
+  const submit = (fields: FormData): void =>
+    backUp.mutate({ folder: fieldText(fields, 'folder'), passphrase: fieldText(fields, 'passphrase') });
   return (
-    <Stack>
-      <FolderInput label={t('backup.into')} value={folder} onChange={setFolder} />
-      <PasswordInput
+    <DialogForm action={t('backup.create')} request={backUp} onSubmit={submit}>
+      <FolderInput label={t('backup.into')} initial={folder} />
+      <Checkbox
         label={t('backup.passphrase')}
         description={t('backup.passphraseHint')}
-        value={passphrase}
-        onChange={({ target }) => setPassphrase(target.value)}
+        checked={portable}
+        onChange={setPortable}
       />
-      {passphrase && (
-        <PasswordInput
-          label={t('backup.repeat')}
-          value={repeated}
-          onChange={({ target }) => setRepeated(target.value)}
-        />
-      )}
-      <ErrorNote error={backUp.error} />
-      <Button
-        ml="auto"
-        disabled={!folder.trim() || (passphrase !== '' && passphrase !== repeated)}
-        loading={backUp.isPending}
-        onClick={() => backUp.mutate({ folder: folder.trim(), passphrase: passphrase || undefined })}
-      >
-        {t('backup.create')}
-      </Button>
-    </Stack>
+      {portable && <PassphraseFields isNew />}
+    </DialogForm>
   );
 }
 
-function RestoreForm({ defaultPath }: { defaultPath: string }): ReactNode {
+function RestoreForm({ path }: { path: string }): ReactNode {
   const { t } = useTranslation('settings');
-  const [path, setPath] = useState(defaultPath);
   const restore = useMutation(
-    trpc.data.restore.mutationOptions({ meta: { inline: true }, onSuccess: () => modals.closeAll() }),
+    trpc.data.restore.mutationOptions({ ...IN_DIALOG, onSuccess: () => modals.closeAll() }),
   );
   return (
-    <Stack>
+    <DialogForm
+      action={t('backup.restoreAtStart')}
+      request={restore}
+      onSubmit={(fields) => restore.mutate({ path: fieldText(fields, 'folder') ?? '' })}
+    >
       <Text>{t('backup.restoreHint')}</Text>
-      <FolderInput label={t('backup.from')} value={path} onChange={setPath} />
-      <ErrorNote error={restore.error} />
-      <Button
-        ml="auto"
-        disabled={!path.trim()}
-        loading={restore.isPending}
-        onClick={() => restore.mutate({ path: path.trim() })}
-      >
-        {t('backup.restoreAtStart')}
-      </Button>
-    </Stack>
+      <FolderInput label={t('backup.from')} initial={path} />
+    </DialogForm>
   );
 }
 
@@ -111,16 +90,14 @@ export function Backups(): ReactNode {
   if (!data) return <ErrorNote error={error} />;
   const { folder, backups, staged } = data;
   const askToRestore = (path: string): void =>
-    void modals.open({ title: t('backup.restoreTitle'), children: <RestoreForm defaultPath={path} /> });
+    void modals.open({ title: t('backup.restoreTitle'), children: <RestoreForm path={path} /> });
   const actions = (
     <>
       <Button variant="default" onClick={() => askToRestore('')}>
         {t('backup.restoreOther')}
       </Button>
       <Button
-        onClick={() =>
-          modals.open({ title: t('backup.create'), children: <BackUpForm defaultFolder={folder} /> })
-        }
+        onClick={() => modals.open({ title: t('backup.create'), children: <BackUpForm folder={folder} /> })}
       >
         {t('backup.open')}
       </Button>

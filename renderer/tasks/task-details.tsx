@@ -7,7 +7,6 @@ import { Link } from 'wouter';
 import { useAgentNames } from '../agents/use-agents.ts';
 import { api, trpc } from '../api/client.ts';
 import { Loading } from '../app/boundary.tsx';
-import { sendToAgent } from '../chat/send.ts';
 import { Turn } from '../chat/turn.tsx';
 import {
   CodeBlock,
@@ -119,7 +118,7 @@ function Wire({ taskKey: key }: { taskKey: number }): ReactNode {
 function Actions({ task: { key, id, agentId, state, history } }: Pick<TaskDetail, 'task'>): ReactNode {
   const { t } = useTranslation('tasks');
   const cancel = useMutation(trpc.tasks.cancel.mutationOptions());
-  const again = useMutation({ mutationFn: sendToAgent, onSuccess: () => notify(t('sentAgain')) });
+  const again = useMutation(trpc.remote.send.mutationOptions({ onSuccess: () => notify(t('sentAgain')) }));
   const save = useMutation({
     mutationFn: () => api.tasks.wire.query({ key }),
     onSuccess: (wire) => download(`task-${id}.json`, JSON.stringify(wire, null, 2), 'application/json'),
@@ -136,7 +135,7 @@ function Actions({ task: { key, id, agentId, state, history } }: Pick<TaskDetail
           icon={IconRefresh}
           label={t('runAgain')}
           loading={again.isPending}
-          onClick={() => again.mutate({ agentId, parts })}
+          onClick={() => again.mutate({ target: agentId, parts })}
         />
       )}
       <IconButton

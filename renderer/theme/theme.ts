@@ -51,6 +51,7 @@ export const theme: MantineThemeOverride = createTheme({
     Badge: { defaultProps: { variant: 'light', color: 'gray', radius: 'xs', tt: 'none', fw: 550 } },
     Card: { defaultProps: { withBorder: true, radius: 'md' } },
     Paper: { defaultProps: { radius: 'md' } },
+    InputWrapper: { defaultProps: { withAsterisk: false } },
     Loader: compact,
     Menu: { defaultProps: { shadow: 'md', position: 'bottom-end', withInitialFocusPlaceholder: false } },
     Modal: { defaultProps: { radius: 'md', overlayProps: { backgroundOpacity: 0.4 } } },
