@@ -4,22 +4,23 @@ import { memo, type ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
 import { Link } from 'wouter';
 import { type Agent, api, refresh, trpc } from '../api/client.ts';
+import { SampleButton, useQuizControls } from '../features/quiz/use-quiz-controls.tsx';
 import { ErrorNote, useDraft } from '../kit/index.ts';
 import { isActive, isPaused } from '../tasks/task-state.tsx';
-import { progressOf, useTask } from '../tasks/use-task.ts';
-import { Chat } from './chat.tsx';
-import { Turn } from './turn.tsx';
+import { useTask } from '../tasks/use-task.ts';
+import { Chat, Examples } from './chat.tsx';
+import { StoredTurn } from './turn.tsx';
 
 const SHOWN_TURNS = 30;
 
-const StoredTurn = memo(function StoredTurn({ taskKey: key }: { taskKey: number }): ReactNode {
+const ChatTurn = memo(function ChatTurn({ taskKey: key }: { taskKey: number }): ReactNode {
   const { t } = useTranslation('tasks');
   const { data, error } = useTask(key);
   const cancel = useMutation(trpc.tasks.cancel.mutationOptions());
   if (!data) return <ErrorNote error={error} />;
-  const { task, signature } = data;
+  const { task } = data;
   return (
-    <Turn {...task} signature={signature} progress={progressOf(data)}>
+    <StoredTurn detail={data}>
       {(isActive(task.state) || isPaused(task.state)) && (
         <Anchor component="button" size="xs" c="dimmed" onClick={() => cancel.mutate({ key })}>
           {t('cancel')}
@@ -28,7 +29,7 @@ const StoredTurn = memo(function StoredTurn({ taskKey: key }: { taskKey: number 
       <Anchor component={Link} href={`/agents/${task.agentId}/tasks/${key}`} size="xs" c="dimmed">
         {t('details')}
       </Anchor>
-    </Turn>
+    </StoredTurn>
   );
 });
 
@@ -40,19 +41,25 @@ export function AgentChat({ agent }: { agent: Agent }): ReactNode {
   const { data } = useQuery(trpc.tasks.list.queryOptions({ agentId, contextId, limit: SHOWN_TURNS }));
   const tasks = data?.tasks ?? [];
   const asking = tasks[0] && isPaused(tasks[0].state) ? tasks[0].id : undefined;
-  const hint = asking ? 'answer' : agent.runner === 'quiz' ? 'quiz' : 'message';
+  const quiz = useQuizControls(agentId);
+  const makesQuizzes = agent.runner === 'quiz';
+  const hint = asking ? 'answer' : makesQuizzes ? 'quiz' : 'message';
   return (
     <Chat
       draftKey={`message.${agentId}`}
       name={agent.name}
       description={agent.description}
-      examples={agent.skills.flatMap(({ examples }) => examples)}
+      starters={(onText) =>
+        makesQuizzes ? <SampleButton onText={onText} /> : <Examples skills={agent.skills} onText={onText} />
+      }
+      controls={makesQuizzes && quiz.controls}
       disabled={!agent.url}
       placeholder={t(`placeholder.${agent.url ? hint : 'stopped'}`)}
       turns={tasks.toReversed().map(({ key }) => (
-        <StoredTurn key={key} taskKey={key} />
+        <ChatTurn key={key} taskKey={key} />
       ))}
-      onSend={async (parts) => {
+      onSend={async (typed) => {
+        const parts = makesQuizzes ? quiz.withChoices(typed) : typed;
         await api.remote.send.mutate({ target: agentId, parts, contextId, taskId: asking });
         await refresh('tasks');
       }}

@@ -12,7 +12,10 @@ interface ChatProps {
   draftKey: string;
   name: string;
   description: string;
-  examples: string[];
+  /** Buttons that fill in a first message. */
+  starters: (onText: (text: string) => void) => ReactNode;
+  /** Shown beside Send. */
+  controls?: ReactNode;
   placeholder: string;
   disabled?: boolean;
   turns: ReactNode[];
@@ -24,7 +27,8 @@ export function Chat({
   draftKey,
   name,
   description,
-  examples,
+  starters,
+  controls,
   turns,
   onSend,
   onReset,
@@ -46,19 +50,7 @@ export function Chat({
           </Stack>
         ) : (
           <Empty icon={IconMessage} title={t('empty', { name })} description={description}>
-            {examples.slice(0, 3).map((example, index) => (
-              <Button
-                key={index}
-                variant="default"
-                size="xs"
-                fw={450}
-                maw={420}
-                className={classes.example}
-                onClick={() => setText(example)}
-              >
-                {example}
-              </Button>
-            ))}
+            {starters(setText)}
           </Empty>
         )}
       </div>
@@ -66,9 +58,35 @@ export function Chat({
         <Stack className={classes.column} gap={8}>
           <Composer {...composer} text={text} onTextChange={setText} onSend={send}>
             {turns.length > 0 && <IconButton icon={IconMessagePlus} label={t('new')} onClick={onReset} />}
+            {controls}
           </Composer>
         </Stack>
       </Box>
     </>
   );
+}
+
+export function Examples({
+  skills,
+  onText,
+}: {
+  skills: { examples: string[] }[];
+  onText: (text: string) => void;
+}): ReactNode {
+  return skills
+    .flatMap(({ examples }) => examples)
+    .slice(0, 3)
+    .map((example, index) => (
+      <Button
+        key={index}
+        variant="default"
+        size="xs"
+        fw={450}
+        maw={420}
+        className={classes.example}
+        onClick={() => onText(example)}
+      >
+        {example}
+      </Button>
+    ));
 }

@@ -3,26 +3,36 @@ import type { ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
 import type { Verdict } from '../../main/a2a/result-signature.ts';
 import type { Message, Part, TaskState } from '../../main/tasks/task.ts';
+import { QuizResult } from '../features/quiz/quiz-result.tsx';
 import { CopyIcon, ErrorNote } from '../kit/index.ts';
 import { Parts, textOf } from '../tasks/parts.tsx';
-import { Result } from '../tasks/result.tsx';
 import { SignatureBadge } from '../tasks/signature.tsx';
 import { isActive, TASK_TONES, TaskStateBadge } from '../tasks/task-state.tsx';
+import { type Progress, progressOf, type TaskDetail } from '../tasks/use-task.ts';
 import classes from './chat.module.css';
 
-export interface TurnProps {
+interface TurnProps {
   state: TaskState;
   history: Message[];
   artifacts: { parts: Part[] }[];
   signature: Verdict;
-  /** What has been streamed so far, and the latest word on how it is going. */
-  progress?: { text: string; note?: string };
+  progress?: Progress;
+  /** Of a task that this host stores. */
+  taskKey?: number;
   /** More for the line under the answer. */
   children?: ReactNode;
 }
 
 /** One task as a conversation: its messages, then the answer as it arrives. */
-export function Turn({ state, history, artifacts, signature, progress, children }: TurnProps): ReactNode {
+export function Turn({
+  state,
+  history,
+  artifacts,
+  signature,
+  progress,
+  taskKey,
+  children,
+}: TurnProps): ReactNode {
   const { t } = useTranslation('tasks');
   const answer = artifacts.flatMap(({ parts }) => parts);
   const last = history.at(-1);
@@ -37,8 +47,14 @@ export function Turn({ state, history, artifacts, signature, progress, children 
           <Parts parts={parts} typed={role === 'user'} />
         </div>
       ))}
-      {state === 'working' && progress?.text && <Parts parts={[{ kind: 'text', text: progress.text }]} />}
-      {answer.length > 0 && <Result parts={answer} />}
+      <QuizResult
+        parts={answer}
+        streamed={state === 'working' ? progress?.data : undefined}
+        taskKey={taskKey}
+      >
+        {state === 'working' && progress?.text && <Parts parts={[{ kind: 'text', text: progress.text }]} />}
+        {answer.length > 0 && <Parts parts={answer} />}
+      </QuizResult>
       <ErrorNote error={reason && textOf(reason.parts)} />
       <Group gap="xs" mih={24} fz="xs">
         <Group gap="xs" role="status">
@@ -59,5 +75,19 @@ export function Turn({ state, history, artifacts, signature, progress, children 
         {textOf(answer) && <CopyIcon label={t('result')} value={textOf(answer)} />}
       </Group>
     </Stack>
+  );
+}
+
+export function StoredTurn({ detail, children }: { detail: TaskDetail; children?: ReactNode }): ReactNode {
+  const { key, state, history, artifacts } = detail.task;
+  return (
+    <Turn
+      {...{ state, history, artifacts }}
+      signature={detail.signature}
+      progress={progressOf(detail)}
+      taskKey={key}
+    >
+      {children}
+    </Turn>
   );
 }

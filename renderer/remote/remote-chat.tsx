@@ -5,7 +5,7 @@ import type { ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
 import type { Message, Part, TaskState } from '../../main/tasks/task.ts';
 import { api, type Outputs, queryClient, trpc } from '../api/client.ts';
-import { Chat } from '../chat/chat.tsx';
+import { Chat, Examples } from '../chat/chat.tsx';
 import { Turn } from '../chat/turn.tsx';
 import { ErrorNote } from '../kit/index.ts';
 import { isActive, isPaused } from '../tasks/task-state.tsx';
@@ -99,7 +99,7 @@ export function RemoteChat({ remote }: { remote: Remote }): ReactNode {
       draftKey={`message.${target}`}
       name={remote.name}
       description={remote.description}
-      examples={remote.skills.flatMap(({ examples }) => examples)}
+      starters={(onText) => <Examples skills={remote.skills} onText={onText} />}
       placeholder={t(asking ? 'placeholder.answer' : 'placeholder.message')}
       turns={exchanges.map((exchange, index) => (
         <RemoteTurn

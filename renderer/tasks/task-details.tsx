@@ -7,7 +7,7 @@ import { Link } from 'wouter';
 import { useAgentNames } from '../agents/use-agents.ts';
 import { api, trpc } from '../api/client.ts';
 import { Loading } from '../app/boundary.tsx';
-import { Turn } from '../chat/turn.tsx';
+import { StoredTurn } from '../chat/turn.tsx';
 import {
   CodeBlock,
   Copyable,
@@ -28,7 +28,7 @@ import { isActive, isPaused } from './task-state.tsx';
 import classes from './tasks.module.css';
 import { Timeline } from './timeline.tsx';
 import { useCallerName } from './use-caller-name.ts';
-import { progressOf, type TaskDetail, usageOf, useTask } from './use-task.ts';
+import { type TaskDetail, usageOf, useTask } from './use-task.ts';
 
 const VIEWS = ['conversation', 'details', 'wire'] as const;
 
@@ -169,9 +169,7 @@ export function TaskDetails({ taskKey, onClose }: { taskKey: number; onClose: ()
       </FilterBar>
       <PageBody>
         {!data && (error ? <ErrorNote error={error} /> : <Loading />)}
-        {data && view === 'conversation' && (
-          <Turn {...data.task} signature={data.signature} progress={progressOf(data)} />
-        )}
+        {data && view === 'conversation' && <StoredTurn detail={data} />}
         {data && view === 'conversation' && isPaused(data.task.state) && <Answer taskKey={taskKey} />}
         {data && view === 'details' && <Details detail={data} />}
         {data && view === 'wire' && <Wire taskKey={taskKey} />}

@@ -1,5 +1,5 @@
 import { useQuery, type UseQueryResult } from '@tanstack/react-query';
-import type { Usage } from '../../main/tasks/task.ts';
+import type { Metadata, Usage } from '../../main/tasks/task.ts';
 import { type Outputs, trpc } from '../api/client.ts';
 import { isActive, isPaused } from './task-state.tsx';
 
@@ -19,13 +19,20 @@ export function useTask(key: number): UseQueryResult<TaskDetail, { message: stri
   );
 }
 
-/** What the present attempt has produced so far. */
-export function progressOf({ task, timeline }: TaskDetail): { text: string; note?: string } {
+/** What the present attempt has streamed so far, and its latest word on how it is going. */
+export interface Progress {
+  text: string;
+  data: Metadata[];
+  note?: string;
+}
+
+export function progressOf({ task, timeline }: TaskDetail): Progress {
   const updates = timeline.flatMap(({ attempt, update }) =>
     update && attempt === task.attempt ? update : [],
   );
   return {
     text: updates.map((update) => (update.type === 'text' ? update.text : '')).join(''),
+    data: updates.flatMap((update) => (update.type === 'data' ? update.data : [])),
     note: updates.findLast((update) => update.type === 'progress')?.text,
   };
 }
