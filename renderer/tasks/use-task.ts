@@ -32,7 +32,7 @@ export function progressOf({ task, timeline }: TaskDetail): Progress {
   );
   return {
     text: updates.map((update) => (update.type === 'text' ? update.text : '')).join(''),
-    data: updates.flatMap((update) => (update.type === 'data' ? update.data : [])),
+    data: updates.flatMap((update) => (update.type === 'data' ? [update.data] : [])),
     note: updates.findLast((update) => update.type === 'progress')?.text,
   };
 }

@@ -1,0 +1,126 @@
+import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { expect, onTestFinished, test } from 'vitest';
+import { skillFolder, startHost } from '../support/host.ts';
+import { accessibilityFaults, expectText, openPanel } from '../support/panel.ts';
+import { openTab } from '../support/story.ts';
+
+const states = async (api) =>
+  Object.fromEntries((await api.agents.list.query()).map(({ name, state }) => [name, state]));
+
+async function choose(page, menu, item) {
+  await page.getByRole('button', { name: menu, exact: true }).click();
+  await page.getByRole('menuitem', { name: item }).click();
+}
+
+test('the list stops and starts all, searches, copies, renames, duplicates and removes', async (context) => {
+  const folder = skillFolder('alpha');
+  const { ready, api, agent } = await startHost({ folders: [folder, skillFolder('beta')] });
+  const page = await openPanel(context, ready.panel);
+  await expectText(page, /2 of 2 running[^]*Running\s+Beat (now|\d+s ago)/);
+  expect(await accessibilityFaults(page)).toEqual([]);
+
+  await choose(page, 'More for alpha', 'Copy DID');
+  await expect.poll(() => page.evaluate('navigator.clipboard.readText()')).toBe(agent.record.did);
+
+  await choose(page, 'All agents', 'Stop all');
+  await expectText(page, /Stopped[^]*Stopped/);
+  await choose(page, 'All agents', 'Start all');
+  await expectText(page, '2 of 2 running');
+
+  await page.getByRole('searchbox').fill('BET');
+  await expect.poll(() => page.getByRole('main').getByRole('link').allInnerTexts()).toEqual(['beta']);
+  await page.getByRole('searchbox').clear();
+
+  await choose(page, 'More for beta', 'Rename');
+  await page.getByLabel('Name', { exact: true }).fill('alpha');
+  await page.keyboard.press('Enter');
+  await page.getByText('There is already an agent named "alpha"').waitFor();
+  expect(await accessibilityFaults(page)).toEqual([]);
+  await page.getByLabel('Name', { exact: true }).fill('gamma');
+  await page.keyboard.press('Enter');
+  await choose(page, 'More for gamma', 'Duplicate');
+  await expect.poll(() => states(api)).toEqual({ alpha: 'running', gamma: 'running', 'gamma-2': 'stopped' });
+
+  await choose(page, 'More for alpha', 'Remove');
+  await expect.poll(() => states(api)).not.toHaveProperty('alpha');
+  await page.getByRole('button', { name: 'Undo' }).click();
+  await expect.poll(() => states(api)).toHaveProperty('alpha', 'running');
+
+  await choose(page, 'More for alpha', 'Remove');
+  await choose(page, 'All agents', 'Removed agents');
+  await page.getByRole('button', { name: 'Delete', exact: true }).click();
+  await page.getByText('Its private key').waitFor();
+  expect(await api.agents.removed.query()).toHaveLength(1);
+  await page.getByRole('button', { name: 'Delete key and history' }).click();
+  await expect.poll(() => api.agents.removed.query()).toEqual([]);
+  expect(existsSync(folder)).toBe(true);
+});
+
+test('a taken port is named, and one button moves the agent to a free one', async (context) => {
+  const squatter = createServer().listen(0, '127.0.0.1');
+  onTestFinished(() => void squatter.close());
+  await once(squatter, 'listening');
+  const { port } = squatter.address();
+  const { ready, api } = await startHost();
+  await api.agents.add.mutate({
+    skills: [{ folder: skillFolder('late'), linked: true }],
+    settings: { port },
+  });
+  const page = await openPanel(context, ready.panel, { colorScheme: 'dark' });
+
+  await page.getByRole('button', { name: 'Start late' }).click();
+  await expectText(page, new RegExp(`Failed[^]*${port}`));
+  expect(await accessibilityFaults(page)).toEqual([]);
+  await page.getByRole('button', { name: /Use port \d+/ }).click();
+  await expectText(page, '1 of 1 running');
+});
+
+test('settings survive a reload unsaved, refuse a bad value and apply to the running agent', async (context) => {
+  const { ready, agent } = await startHost({ folders: [skillFolder('alpha')] });
+  const page = await openPanel(context, `${ready.panel}#/agents/${agent.id}/settings`);
+  await page.getByRole('switch', { name: 'Open on this computer' }).check();
+  await page.getByLabel('Retries').fill('99');
+  await page.reload();
+  await page.getByRole('button', { name: 'Save', exact: true }).click();
+  await expectText(page, /retries: .*10/);
+  expect(agent.settings.auth).toBe('signed');
+  expect(await accessibilityFaults(page)).toEqual([]);
+
+  await page.getByLabel('Retries').fill('2');
+  await page.getByRole('button', { name: 'Save', exact: true }).click();
+  await page.getByText('Unsaved changes').waitFor({ state: 'hidden' });
+  expect(agent).toMatchObject({ state: 'running', settings: { auth: 'open', retries: 2 } });
+});
+
+test('health shows missed beats as they happen, and history over each range', async (context) => {
+  let hung = false;
+  const probe = async () => (hung ? Promise.reject(new Error('It is stuck.')) : {});
+  const { ready, host, agent } = await startHost({
+    folders: [skillFolder('alpha')],
+    heartbeatMs: 1000,
+    prepare: async ({ features }) => void features.push(() => ({ probe })),
+  });
+  const twoDaysAgo = Date.now() - 2 * 86_400_000;
+  await host.vitals.append(agent.id, {
+    at: twoDaysAgo,
+    latencyMs: 1,
+    misses: 0,
+    restarts: 0,
+    finished: 0,
+    queued: 77,
+    memoryBytes: null,
+  });
+  const page = await openPanel(context, `${ready.panel}#/agents/${agent.id}`);
+  await openTab(page, 'Health');
+  await page.getByRole('img', { name: 'Queue: Peak 0' }).waitFor();
+  await page.getByText('Week', { exact: true }).click();
+  await page.getByRole('img', { name: 'Queue: Peak 77' }).waitFor();
+
+  hung = true;
+  await expectText(page, /Not answering[^]*It is stuck[^]*[1-9]\d* missed/);
+  expect(await accessibilityFaults(page)).toEqual([]);
+  hung = false;
+  await page.getByRole('status').getByText('Running').waitFor();
+});

@@ -1,0 +1,96 @@
+import { expect, test } from 'vitest';
+import { ECHO_SKILL, QUIZ_SKILL, skillFolder, startHost } from '../support/host.ts';
+import { startModelServer } from '../support/model-server.ts';
+import { accessibilityFaults, downloaded, expectText, openPanel } from '../support/panel.ts';
+import { askForQuiz, openTab, sendMessage } from '../support/story.ts';
+
+test('an answer streams, can be canceled, shows its cost, and fails with the provider’s reason', async (context) => {
+  await using model = await startModelServer([
+    { text: 'Half an answer', fault: 'hang' },
+    { text: 'A **whole** answer', cost: 0.0125 },
+    { status: 402, error: 'Out of credit' },
+  ]);
+  const { ready, agent } = await startHost({ folders: [skillFolder('writer', 'prompt')], env: model.env });
+  const page = await openPanel(context, `${ready.panel}#/agents/${agent.id}`);
+
+  await sendMessage(page, 'one');
+  await expectText(page, /Half an answer\s+Working/);
+  await page.getByRole('button', { name: 'Cancel' }).click();
+  await expectText(page, 'Canceled');
+  await sendMessage(page, 'two');
+  await expectText(page, /A whole answer\s+Signature verified/);
+  await sendMessage(page, 'three');
+  await expectText(page, /Out of credit[^]*Failed/);
+  expect(model.requests.at(-1).prompt).toContain('A **whole** answer');
+  expect(await accessibilityFaults(page)).toEqual([]);
+
+  await page.getByRole('link', { name: 'Details' }).nth(1).click();
+  await page.getByRole('region', { name: 'Task' }).getByText('Details').click();
+  await expectText(page, /Caller\s+You[^]*\d+ in, 5 out\s+Cost\s+\$0\.0125[^]*Model call/);
+  await openTab(page, 'Try');
+  await page.getByRole('button', { name: 'New conversation' }).click();
+  await expectText(page, 'Try writer');
+});
+
+test('output stays text: no script runs and no image loads', async (context) => {
+  const { ready, agent, address } = await startHost({ folders: [ECHO_SKILL] });
+  const page = await openPanel(context, `${ready.panel}#/agents/${agent.id}`);
+  const fetched = [];
+  page.on('request', (request) => request.url().includes('pixel') && fetched.push(request.url()));
+  const pixel = `${address.url}/pixel.png`;
+  await sendMessage(
+    page,
+    `![chart](${pixel}) <img src="${pixel}" onerror="document.title='ran'"> [click](javascript:document.title='ran') [inside](#/settings)`,
+  );
+  await expectText(page, 'Signature verified');
+  const thread = page.getByRole('region', { name: 'Conversation' });
+  expect(await thread.locator('img').count()).toBe(0);
+  expect(await thread.getByRole('link').allInnerTexts()).toEqual(['chart', 'Details']);
+  expect(fetched).toEqual([]);
+});
+
+test('an attachment arrives whole, and a refused message stays in the box', async (context) => {
+  const { ready, agent, api } = await startHost({ folders: [ECHO_SKILL] });
+  const page = await openPanel(context, `${ready.panel}#/agents/${agent.id}`);
+  await page
+    .locator('input[type=file]')
+    .setInputFiles({ name: '笔记.txt', mimeType: 'text/plain', buffer: Buffer.from('蜂 notes') });
+  await sendMessage(page, 'see attached');
+  await expectText(page, 'Signature verified');
+  const saved = await downloaded(page, () =>
+    page
+      .getByRole('button', { name: /^笔记.txt/ })
+      .first()
+      .click(),
+  );
+  expect(saved.text).toBe('蜂 notes');
+
+  await api.agents.update.mutate({ id: agent.id, settings: { maxRequestBytes: 1024 } });
+  await sendMessage(page, 'long '.repeat(500));
+  await page.getByRole('main').getByRole('alert').waitFor();
+  expect(await page.getByRole('textbox', { name: 'Message' }).inputValue()).toBe('long '.repeat(500));
+});
+
+test('a remote agent is added by address, checked, and tried through a question to a quiz', async (context) => {
+  const elsewhere = await startHost({ folders: [QUIZ_SKILL], overrides: { auth: 'open' } });
+  const { ready, api } = await startHost();
+  const page = await openPanel(context, `${ready.panel}#/remote`);
+  await page.getByRole('button', { name: 'Add by address' }).click();
+  await page.getByLabel('Address', { exact: true }).fill(`${elsewhere.agent.url}/nothing-here`);
+  await page.keyboard.press('Enter');
+  await page.getByRole('dialog').getByRole('alert').waitFor();
+  await page.getByLabel('Address', { exact: true }).fill(elsewhere.agent.url);
+  await page.keyboard.press('Enter');
+
+  await sendMessage(page, 'Too short.');
+  await expectText(page, 'Needs input');
+  await askForQuiz(page);
+  expect((await elsewhere.api.tasks.list.query({})).tasks).toHaveLength(1);
+  await openTab(page, 'Agent card');
+  await expectText(page, elsewhere.agent.identity.publicKey);
+  expect(await accessibilityFaults(page)).toEqual([]);
+
+  await page.getByRole('button', { name: 'Remove' }).click();
+  await page.getByRole('dialog').getByRole('button', { name: 'Remove' }).click();
+  await expect.poll(() => api.remote.list.query()).toEqual([]);
+});
