@@ -89,7 +89,7 @@ export function createBackup(host: Host, options: { folder?: string; passphrase?
     await buildFolder(path, async (backup) => {
       // A key is stored before its record, so a vault copied later holds every key that the database names.
       await snapshot(join(home, DATABASE), join(backup, DATABASE));
-      if (passphrase) await host.vault.saveCopy(join(backup, VAULT), passphrase);
+      if (passphrase !== undefined) await host.vault.saveCopy(join(backup, VAULT), passphrase);
       else await copyIfThere(home, backup, VAULT);
       await copyIfThere(home, backup, SKILLS);
       await writeManifest(backup, manifest);

@@ -2,6 +2,7 @@ import { Group, Table, Text, VisuallyHidden } from '@mantine/core';
 import { memo, type ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
 import type { Agent } from '../api/client.ts';
+import { modelOf, useOverview } from '../features/models/data.ts';
 import { Copyable, RelativeTime } from '../kit/index.ts';
 import { AgentMenu, PowerButton } from './agent-controls.tsx';
 import { AgentName } from './agent-name.tsx';
@@ -17,7 +18,7 @@ function Minor({ children }: { children: ReactNode }): ReactNode {
   );
 }
 
-const AgentRow = memo(function AgentRow({ agent }: { agent: Agent }): ReactNode {
+const AgentRow = memo(function AgentRow({ agent, model }: { agent: Agent; model?: string }): ReactNode {
   const { t } = useTranslation('agents');
   const { id, state, heartbeat, load, url, did, runner, settings } = agent;
   return (
@@ -43,7 +44,7 @@ const AgentRow = memo(function AgentRow({ agent }: { agent: Agent }): ReactNode 
           {load.queued > 0 && <Minor>{t('queued', { count: load.queued })}</Minor>}
         </Table.Td>
         <Table.Td>
-          <Text truncate>{runner ? t(`withoutModel.${runner}`) : '–'}</Text>
+          <Text truncate>{model ?? (runner ? t(`withoutModel.${runner}`) : '–')}</Text>
           <Minor>
             {t(`core.${settings.core}`)} · {t('free')}
           </Minor>
@@ -75,6 +76,7 @@ const AgentRow = memo(function AgentRow({ agent }: { agent: Agent }): ReactNode 
 
 export function AgentTable({ agents }: { agents: Agent[] }): ReactNode {
   const { t } = useTranslation('agents');
+  const overview = useOverview();
   return (
     <Table className={classes.table} stickyHeader withRowBorders={false} verticalSpacing={10}>
       <Table.Thead className={classes.agent}>
@@ -95,7 +97,11 @@ export function AgentTable({ agents }: { agents: Agent[] }): ReactNode {
         </Table.Tr>
       </Table.Thead>
       {agents.map((agent) => (
-        <AgentRow key={agent.id} agent={agent} />
+        <AgentRow
+          key={agent.id}
+          agent={agent}
+          model={agent.runner === 'echo' ? undefined : modelOf(agent, overview)?.model}
+        />
       ))}
     </Table>
   );

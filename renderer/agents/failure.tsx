@@ -12,7 +12,7 @@ function placeOfRemedy({ id, failure, skills }: Agent): { label: string; path: s
   const code = failure?.code ?? '';
   if (skills.some(({ name }) => name === undefined))
     return { label: 'editSkill', path: `/agents/${id}/skill` };
-  if (/model|provider/.test(code)) return { label: 'setUpModel', path: '/settings/models' };
+  if (/model|provider|no-key|spending/.test(code)) return { label: 'setUpModel', path: '/settings/models' };
   if (/bindu|python/.test(code)) return { label: 'setUpPython', path: '/settings/python' };
   if (/port|address|tls/.test(code)) return { label: 'openSettings', path: `/agents/${id}/settings` };
   return { label: 'viewLogs', path: `/agents/${id}/logs` };

@@ -6,6 +6,7 @@ import type { ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
 import { navigate } from 'wouter/use-hash-location';
 import { api, refresh } from '../api/client.ts';
+import { ModelSetup } from '../features/models/model-settings.tsx';
 import { SkillDropZone } from '../features/skills/index.ts';
 import { PageBody } from '../kit/index.ts';
 import mark from '../theme/mark.svg';
@@ -43,6 +44,7 @@ export function FirstRun(): ReactNode {
         </Button>
       </Stack>
       <SkillDropZone />
+      <ModelSetup />
     </PageBody>
   );
 }

@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import { checkNewPassphrase } from '../../identity/passphrase.ts';
 import {
   backupsFolder,
   cancelRestore,
@@ -30,10 +29,7 @@ export const dataRouter = router({
 
   backUp: procedure
     .input(z.object({ folder: z.string().min(1).optional(), passphrase: z.string().optional() }))
-    .mutation(({ ctx: { host }, input }) => {
-      if (input.passphrase !== undefined) checkNewPassphrase(input.passphrase);
-      return createBackup(host, input);
-    }),
+    .mutation(({ ctx: { host }, input }) => createBackup(host, input)),
 
   restore: procedure
     .input(z.object({ path: z.string().min(1) }))
