@@ -143,7 +143,7 @@ export class Host implements AsyncDisposable {
     const port = agent.settings.port ?? (await this.agents.freePort(agent));
     if (agent.settings.core === 'builtin') return startBuiltinCore(agent, port, plugins);
     const { startBinduCore } = await import('./bindu-core.ts');
-    return startBinduCore(agent, port);
+    return startBinduCore(agent, port, signal);
   }
 
   [Symbol.asyncDispose](): Promise<void> {

@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { verifyResult } from '../../a2a/result-signature.ts';
 import { toWireTask } from '../../a2a/wire.ts';
 import { SkepError } from '../../base/errors.ts';
 import { TASK_STATES, type Task } from '../../tasks/task.ts';
 import type { Host } from '../host.ts';
+import { verifyStoredResult } from '../identity-holders.ts';
 import { procedure, router } from './trpc.ts';
 
 const taskKey = z.object({ key: z.int() });
@@ -43,14 +43,11 @@ export const tasksRouter = router({
   /** `timeline` leaves out what `task` already holds: the messages and the result. */
   get: procedure.input(taskKey).query(async ({ ctx: { host }, input }) => {
     const task = await taskOf(host, input.key);
-    const { did } = host.agents.get(task.agentId).record;
-    const keys = await host.identities.record(did);
-    const publicKeys = keys ? [keys.publicKey, ...keys.retiredKeys] : [];
     const events = await host.taskStore.eventsAfter(task.key, 0, task.sequence);
     return {
       task,
       own: task.callerId === (await host.identities.ownerRecord())?.did,
-      signature: verifyResult({ did, publicKeys }, task),
+      signature: await verifyStoredResult(host.agents.get(task.agentId), task),
       timeline: events.map((event) => ({
         type: event.type,
         sequence: event.sequence,

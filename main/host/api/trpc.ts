@@ -3,9 +3,12 @@ import { ZodError, z } from 'zod';
 import { SkepError } from '../../base/errors.ts';
 import type { Host } from '../host.ts';
 
+/** Our own messages are sentences that name their field. Zod's need it named. */
 function describe({ issues }: ZodError): string {
   return issues
-    .map(({ path, message }) => (path.length > 0 ? `${path.join('.')}: ${message}` : message))
+    .map(({ path, message }) =>
+      path.length > 0 && !message.endsWith('.') ? `${path.join('.')}: ${message}` : message,
+    )
     .join('; ');
 }
 
