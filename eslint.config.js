@@ -19,5 +19,10 @@ export default defineConfig(
       eqeqeq: 'error',
     },
   },
-  { files: ['renderer/**/*.{ts,tsx}'], extends: [reactHooks.configs.flat.recommended] },
+  {
+    files: ['renderer/**/*.{ts,tsx}'],
+    extends: [reactHooks.configs.flat.recommended],
+    // That rule serves React Compiler, which the panel does not use.
+    rules: { 'react-hooks/incompatible-library': 'off' },
+  },
 );

@@ -18,6 +18,7 @@ import { SqlTaskStore } from '../storage/task-store.ts';
 import { VitalsStore } from '../storage/vitals-store.ts';
 import type { AgentFeature } from './agent-feature.ts';
 import { Agents } from './agents.ts';
+import { finishRestore } from './backups.ts';
 import { startBuiltinCore } from './builtin-core.ts';
 import { Changes } from './changes.ts';
 import type { Core } from './core.ts';
@@ -25,6 +26,7 @@ import { lockFolder } from './folder-lock.ts';
 import type { HostedAgent } from './hosted-agent.ts';
 import { HOST_SOURCE, Logbook } from './logbook.ts';
 import { Redactor } from './redaction.ts';
+import { enforceRetention } from './retention.ts';
 import { skillRunners } from './skill-runners.ts';
 
 const HEARTBEAT_MS = 5_000;
@@ -85,6 +87,7 @@ export class Host implements AsyncDisposable {
     const resources = new AsyncDisposableStack();
     try {
       resources.use(lockFolder(home));
+      await finishRestore(home);
       const database = resources.adopt(await openDatabase(join(home, 'skep.db')), (open) => open.destroy());
       const taskStore = resources.adopt(await SqlTaskStore.open(database), ({ writer }) => writer.idle());
       const vault = resources.adopt(await openVault({ home, passphrase: env.SKEP_PASSPHRASE }), (open) =>
@@ -92,6 +95,7 @@ export class Host implements AsyncDisposable {
       );
       const host = new Host(options, { resources, database, taskStore, vault });
       await host.agents.load();
+      enforceRetention(host);
       return host;
     } catch (error) {
       await resources.disposeAsync();
