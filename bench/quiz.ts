@@ -130,6 +130,5 @@ async function book(path = '') {
 }
 
 const [mode = 'paced', argument] = process.argv.slice(2);
-await { paced, valid, book }[mode]!(argument);
-[mode]!(argument);
-[mode]!(argument);
+const modes: Record<string, (argument?: string) => Promise<void>> = { paced, valid, book };
+await modes[mode]!(argument);

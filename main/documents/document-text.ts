@@ -41,7 +41,9 @@ async function read({ bytes, name = '', mimeType = '' }: Document, signal?: Abor
   }
   const text = decodeText(bytes);
   if (format === 'rtf' || text.includes('\0')) {
-    throw new Error('its format is not supported. Use text, Markdown, HTML, PDF or DOCX.');
+    throw new Error(
+      'it holds binary data in a format that is not supported. Use text, Markdown, HTML, PDF or DOCX.',
+    );
   }
 
   const isHtml = /\.x?html?$/i.test(name) || mimeType.includes('html') || HTML_START.test(text);

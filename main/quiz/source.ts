@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util';
 import MarkdownIt, { type Token } from 'markdown-it';
 import { htmlText } from '../documents/html.ts';
 import { plainText } from './plain-text.ts';
@@ -35,7 +36,11 @@ const APPARATUS =
   /^[\d.\s]*(references|bibliography|works cited|sources|footnotes|further reading|see also|external links|(table of )?contents|index|acknowledge?ments|exercises|(review|critical thinking|self-check) questions|multiple choice|free response|参考(文献|资料)|參考(文獻|資料)|外部(链接|連結)|延伸阅读|目录|注释|练习题?|习题|思考题)[:：]?$/i;
 
 export function readSource(text: string): Source {
-  const clean = text.replace(/\r\n?/g, '\n').replace(INVISIBLE, '').normalize('NFC');
+  const clean = stripVTControlCharacters(text)
+    .replaceAll('\u00A0', ' ')
+    .replace(/\r\n?/g, '\n')
+    .replace(INVISIBLE, '')
+    .normalize('NFC');
   const frontMatter = FRONT_MATTER.exec(clean);
   const body = clean.slice(frontMatter?.[0].length).replace(KRAMDOWN_ATTRIBUTES, '');
   const source: Source = {

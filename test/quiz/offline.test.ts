@@ -64,6 +64,7 @@ test.each([
   ],
   ['plain text without marks', () => BEES.replace(/^#+ /gm, '')],
   ['text pasted without blank lines', () => BEES.replace(/^#+ /gm, '').replaceAll('\n\n', '\n')],
+  ['text with no-break spaces', () => BEES.replaceAll('# ', '#\u00A0')],
   ['HTML', () => htmlOf(BEES)],
   ['DOCX', () => docxOf(BEES)],
   ['PDF', () => pdfOf(BEES)],

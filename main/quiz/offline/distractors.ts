@@ -37,6 +37,7 @@ export function distractorsFor(
         Math.min(entry.importance, 1) * 0.45 +
         (answer.isTaught && entry.isTaught ? 0.2 : 0) +
         (areListedTogether(answer, entry) ? 0.3 : 0) -
+        (areWorldsApart(answer, entry) ? 0.35 : 0) -
         (entry.isSound ? 0 : 0.25) -
         (entry.isSubject && !isFact(entry.term) ? 0.7 : 0) -
         Math.abs(answer.term.rarity - entry.term.rarity) * 0.2 -
@@ -53,6 +54,10 @@ export function distractorsFor(
     if (chosen.push(distractor) === DISTRACTORS) return chosen;
   }
   return undefined;
+}
+
+function areWorldsApart({ term: a }: Entry, { term: b }: Entry): boolean {
+  return a.realm !== undefined && b.realm !== undefined && a.realm !== b.realm;
 }
 
 function areListedTogether(a: Entry, b: Entry): boolean {

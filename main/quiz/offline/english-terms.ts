@@ -1,10 +1,10 @@
 import type { Phrase } from './english-phrases.ts';
 import type { Term } from './language.ts';
-import { ancestors, CATEGORY, nounSenses, type Sense, usesAs } from './wordnet.ts';
+import { ancestors, CATEGORY, nounSenses, realmOf, type Sense, usesAs } from './wordnet.ts';
 
 /** Nouns that hold a sentence together without being what it is about. */
 const EMPTY_NOUN =
-  /^(thing|way|kind|sort|type|form|part|example|instance|case|number|amount|lot|variety|range|series|set|pair|rest|fact|result|order|addition|term|word|name|time|end|beginning|start|use|means|manner|role|purpose|reason|point|level|degree|majority|half|one|other|percent|chapter|section|figure|table|page|aspect|factor|feature|component|step|stage|process|area|side|top|bottom|course|matter|basis|presence|absence|lack|extent|contrast|comparison|turn|need|ability|difference|importance|today|someone|something|anything|nothing|everything|detail|portion|quantity|situation|issue|idea|concept|approach|attempt|effort)s?$/;
+  /^(thing|way|kind|sort|type|form|part|example|instance|case|number|amount|lot|variety|range|series|set|pair|rest|fact|result|order|addition|term|word|name|time|end|beginning|start|use|means|manner|role|purpose|reason|point|level|degree|majority|half|one|other|percent|chapter|section|figure|table|page|aspect|factor|feature|component|step|stage|process|area|side|top|bottom|course|matter|basis|presence|absence|lack|extent|contrast|comparison|turn|need|ability|difference|importance|today|someone|something|anything|nothing|everything|detail|portion|quantity|situation|relationship|issue|idea|concept|approach|attempt|effort)s?$/;
 const CALENDAR =
   /^(January|February|March|April|May|June|July|August|September|October|November|December|\w+day)$/;
 const HONORIFIC =
@@ -77,6 +77,7 @@ function nounTerm(phrase: Phrase, vocabulary: Set<string>): Term | undefined {
       `ending ${head.slice(-3)}`,
       `words ${words.length}`,
     ],
+    realm: sense && realmOf(sense),
     meaning:
       ownSenses.length > 0 ? meaningOf([...ownSenses.slice(0, 2), ...(sense ? [sense] : [])]) : undefined,
   };
@@ -85,7 +86,12 @@ function nounTerm(phrase: Phrase, vocabulary: Set<string>): Term | undefined {
 function nameTerm(phrase: Phrase, vocabulary: Set<string>): Term | undefined {
   const text = textOf(phrase);
   const words = text.split(' ');
-  if (!/\p{L}.*\p{L}/u.test(text) || words.length > 6 || words.some((word) => CALENDAR.test(word)))
+  if (
+    !/\p{L}.*\p{L}/u.test(text) ||
+    /['’]s$/.test(text) ||
+    words.length > 6 ||
+    words.some((word) => CALENDAR.test(word))
+  )
     return undefined;
   const key = text.toLowerCase();
   if (words.length === 1 && (EMPTY_NOUN.test(key) || HONORIFIC.test(text))) return undefined;

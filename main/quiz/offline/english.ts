@@ -13,7 +13,7 @@ import {
 } from './language.ts';
 import { usesAs } from './wordnet.ts';
 
-const MIN_WORDS = 7;
+const MIN_WORDS = 8;
 const IDEAL_MAX_WORDS = 30;
 const MAX_WORDS = 48;
 const CONTENT_TAG = /^(NOUN|PROPN|VERB|ADJ|NUM)$/;
@@ -158,8 +158,9 @@ function mentionOf(term: Term, phrase: Phrase, sentence: string): Mention {
 function frameOf(term: Term, { type, previous }: Phrase): string {
   const article = previous.findLast(({ tag }) => tag !== 'ADJ' && tag !== 'ADV');
   if (type === 'number') return '';
-  if (type === 'name') return article?.lemma === 'the' ? 'the' : 'bare';
-  if (term.kind.startsWith('plural')) return '';
+  if (type === 'name') return /^(the|an?)$/.test(article?.lemma ?? '') ? 'the' : 'bare';
+  if (term.kind.startsWith('plural') || /^(type|kind|sort|form)$/.test(previous.at(-2)?.lemma ?? ''))
+    return '';
   if (/^(an?|each|every|one|another)$/.test(article?.lemma ?? '')) return 'a';
   return /^(the|its|their|his|her|our|this|that|['’]s)$/i.test(article?.text ?? '') ? '' : 'bare';
 }

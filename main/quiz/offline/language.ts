@@ -8,6 +8,8 @@ export interface Term {
   kind: string;
   /** From 0 for an everyday word to 1 for a technical term or a name. */
   rarity: number;
+  /** The broad class of thing that it is, where that is known. Mixing these makes a silly option. */
+  realm?: string;
   /** Facts of meaning and form. Terms that share rare traits pass for each other. */
   traits: string[];
   /** What the term may mean, what that is directly a sort of, and all that it is a sort of. */

@@ -13,7 +13,15 @@ export interface Sense {
   gloss: string;
 }
 
-export const CATEGORY = { top: 3, group: 14, location: 15, object: 17, person: 18, quantity: 23, time: 28 };
+export const CATEGORY = { location: 15, object: 17, person: 18, quantity: 23, time: 28 };
+/** The categories, grouped. Those that are not listed hold abstractions. */
+const REALMS = {
+  being: [5, 18, 20],
+  body: [8],
+  stuff: [13, 27],
+  thing: [6, 15, 17],
+  happening: [4, 11, 19, 22],
+};
 const PART_OF_SPEECH = { noun: '1', verb: '2', adjective: '3', satellite: '5' };
 
 const { resolve } = createRequire(import.meta.url);
@@ -33,6 +41,12 @@ export function usesAs(lemma: string, ...parts: (keyof typeof PART_OF_SPEECH)[])
   return parts
     .flatMap((part) => entries(lemma, PART_OF_SPEECH[part]))
     .reduce((sum, { uses }) => sum + uses + 1, 0);
+}
+
+export function realmOf({ category }: Sense): string | undefined {
+  // Category 3 holds the roots of all the others.
+  if (category === 3) return undefined;
+  return Object.entries(REALMS).find(([, categories]) => categories.includes(category))?.[0] ?? 'abstraction';
 }
 
 /** Everything that the sense is a sort of, nearest first. */

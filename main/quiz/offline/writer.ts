@@ -148,9 +148,9 @@ function meritOf(gap: Gap, clues: number[], language: Language, difficulty: Diff
   );
 }
 
-/** An ordinary word that the text never dwells on.  */
+/** An ordinary word that the text never dwells on, or a mere doer such as "economists".  */
 function isPassingWord({ term, isTaught, sentences }: Entry): boolean {
-  return !isTaught && !isFact(term) && sentences.length < 3;
+  return !isTaught && !isFact(term) && (sentences.length < 3 || term.kind.endsWith('person'));
 }
 
 /** 1 inside the share of the text around `target`, and falling away outside it. */
