@@ -34,6 +34,7 @@ describe('documentText', () => {
     ['an encrypted PDF', encryptedPdf, /encrypted.*password/],
     ['a cut-off PDF', async () => (await pdfOf(NOTE)).slice(0, 200), /PDF is damaged/],
     ['a cut-off DOCX', async () => (await docxOf(NOTE)).subarray(0, -200), /DOCX file is damaged/],
+    ['a DOCX that unpacks to too much', () => docxOf('a'.repeat(65 * 2 ** 20)), /over 64 MiB of text/],
     [
       'an old Word file',
       () => Buffer.from('d0cf11e0a1b11ae1'.padEnd(1024, '0'), 'hex'),

@@ -1,6 +1,6 @@
 import type { Difficulty } from '../quiz.ts';
 
-import { type Entry, isFact, likeness } from './glossary.ts';
+import { type Entry, isFact, isPassingWord, likeness } from './glossary.ts';
 import type { Mention, Sentence } from './language.ts';
 
 export interface Gap {
@@ -38,6 +38,7 @@ export function distractorsFor(
         (answer.isTaught && entry.isTaught ? 0.2 : 0) +
         (areListedTogether(answer, entry) ? 0.3 : 0) -
         (areWorldsApart(answer, entry) ? 0.35 : 0) -
+        (isPassingWord(entry) ? 0.1 : 0) -
         (entry.isSound ? 0 : 0.25) -
         (entry.isSubject && !isFact(entry.term) ? 0.7 : 0) -
         Math.abs(answer.term.rarity - entry.term.rarity) * 0.2 -

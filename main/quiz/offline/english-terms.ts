@@ -79,7 +79,9 @@ function nounTerm(phrase: Phrase, vocabulary: Set<string>): Term | undefined {
     ],
     realm: sense && realmOf(sense),
     meaning:
-      ownSenses.length > 0 ? meaningOf([...ownSenses.slice(0, 2), ...(sense ? [sense] : [])]) : undefined,
+      ownSenses.length > 0
+        ? meaningOf([...ownSenses.slice(0, 2), ...(sense ? [sense] : [])])
+        : meaningOf(commonSenses(words[0] ?? '').slice(0, 2), head),
   };
 }
 
@@ -141,11 +143,13 @@ function isGivenName(word: string): boolean {
   );
 }
 
-function meaningOf(senses: Sense[]): Term['meaning'] {
+/** A compound that the dictionary lacks means what its first word does, among compounds with its `head`. */
+function meaningOf(senses: Sense[], head = ''): Term['meaning'] {
+  const marked = (ids: string[]): string[] => ids.map((id) => id + head);
   return {
-    senses: senses.map(({ id }) => id),
-    parents: senses.flatMap(({ parents }) => parents),
-    broader: senses.flatMap(ancestors),
+    senses: marked(senses.map(({ id }) => id)),
+    parents: marked(senses.flatMap(({ parents }) => parents)),
+    broader: marked(senses.flatMap(ancestors)),
   };
 }
 

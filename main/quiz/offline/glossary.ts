@@ -25,11 +25,17 @@ export type Glossary = Map<string, Entry>;
 
 /** A term in this share of the sentences is the text's subject. */
 const SUBJECT_SHARE = 0.15;
+const COUNTABLE_REALMS = ['thing', 'being'];
 const MIN_SUBJECT_USES = 6;
 
 /** Names and dates are worth knowing even when they come once. */
 export function isFact({ kind }: Term): boolean {
   return /^(name|year)/.test(kind);
+}
+
+/** An ordinary word that the text never dwells on, or a mere doer such as "economists". */
+export function isPassingWord({ term, isTaught, sentences }: Entry): boolean {
+  return !isTaught && !isFact(term) && (sentences.length < 3 || term.kind.endsWith('person'));
 }
 
 export function idOf({ kind, text }: Term): string {
@@ -79,6 +85,7 @@ export function buildGlossary(
       isSound: standalone > 0,
       frames: new Set([
         '',
+        ...(COUNTABLE_REALMS.includes(term.realm ?? '') ? ['a'] : []),
         ...all.map((use) => (use.mention.term.kind === term.kind ? use.mention.frame : 'a')),
       ]),
       sentences: all.map((use) => use.sentence),

@@ -4,7 +4,7 @@ import type { Block, Source } from '../source.ts';
 import { lengthOf, middleOf, stretches } from '../spread.ts';
 import { capitalised, overlap } from '../words.ts';
 import { type Distractor, distractorsFor, type Gap, isInStem, meanTheSame } from './distractors.ts';
-import { buildGlossary, type Entry, idOf, isFact } from './glossary.ts';
+import { buildGlossary, type Entry, idOf, isPassingWord } from './glossary.ts';
 import type { Language, Sentence } from './language.ts';
 
 /** Of a longer text, this much is read, in pieces from every part of it. */
@@ -146,11 +146,6 @@ function meritOf(gap: Gap, clues: number[], language: Language, difficulty: Diff
     (isListed ? 0.55 : 1) *
     (isEchoed ? 0.4 : 1)
   );
-}
-
-/** An ordinary word that the text never dwells on, or a mere doer such as "economists".  */
-function isPassingWord({ term, isTaught, sentences }: Entry): boolean {
-  return !isTaught && !isFact(term) && (sentences.length < 3 || term.kind.endsWith('person'));
 }
 
 /** 1 inside the share of the text around `target`, and falling away outside it. */
