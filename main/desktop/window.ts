@@ -10,6 +10,8 @@ export class PanelWindow {
   #window?: BrowserWindow;
   #url?: string;
   #loaded?: Promise<boolean>;
+ /** Asked for before the host was ready. It opens once there is a panel to show. */
+ #waiting?: { command?: PanelCommand };
 
   constructor() {
     const { defaultSession } = session;
@@ -25,7 +27,8 @@ export class PanelWindow {
   async pointAt(url: string): Promise<void> {
     if (url === this.#url && (await this.#loaded)) return;
     this.#url = url;
-    this.#load();
+ this.#load();
+ if (this.#waiting) this.show(this.#waiting.command);
   }
 
   isPanel(url: string): boolean {
@@ -33,7 +36,9 @@ export class PanelWindow {
   }
 
   show(command?: PanelCommand): void {
-    const window = this.#window ?? this.#open();
+    this.#waiting = this.#url ? undefined : { command };
+ if (this.#waiting) return;
+ const window = this.#window ?? this.#open();
     if (window.isMinimized()) window.restore();
     window.show();
     void this.#loaded?.then((loaded) => {

@@ -56,8 +56,9 @@ export async function supervise<Living extends Life>({
 }: SupervisorOptions<Living>): Promise<Supervisor<Living>> {
   const { firstDelayMs, maxDelayMs, maxCrashes, stableMs } = { ...DEFAULT_POLICY, ...policy };
   const stopping = new AbortController();
-  const signal = given ? AbortSignal.any([given, stopping.signal]) : stopping.signal;
-  signal.throwIfAborted();
+  const { signal } = stopping;
+ given?.throwIfAborted();
+ given?.addEventListener('abort', () => stopping.abort(), { signal });
   const stopped = new Promise<string>((resolve) =>
     signal.addEventListener('abort', () => resolve('Stopped.')),
   );
