@@ -10,8 +10,8 @@ export class PanelWindow {
   #window?: BrowserWindow;
   #url?: string;
   #loaded?: Promise<boolean>;
- /** Asked for before the host was ready. It opens once there is a panel to show. */
- #waiting?: { command?: PanelCommand };
+  /** Asked for before the host was ready. It opens once there is a panel to show. */
+  #waiting?: { command?: PanelCommand };
 
   constructor() {
     const { defaultSession } = session;
@@ -27,8 +27,8 @@ export class PanelWindow {
   async pointAt(url: string): Promise<void> {
     if (url === this.#url && (await this.#loaded)) return;
     this.#url = url;
- this.#load();
- if (this.#waiting) this.show(this.#waiting.command);
+    this.#load();
+    if (this.#waiting) this.show(this.#waiting.command);
   }
 
   isPanel(url: string): boolean {
@@ -37,8 +37,8 @@ export class PanelWindow {
 
   show(command?: PanelCommand): void {
     this.#waiting = this.#url ? undefined : { command };
- if (this.#waiting) return;
- const window = this.#window ?? this.#open();
+    if (this.#waiting) return;
+    const window = this.#window ?? this.#open();
     if (window.isMinimized()) window.restore();
     window.show();
     void this.#loaded?.then((loaded) => {

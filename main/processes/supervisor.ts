@@ -57,8 +57,8 @@ export async function supervise<Living extends Life>({
   const { firstDelayMs, maxDelayMs, maxCrashes, stableMs } = { ...DEFAULT_POLICY, ...policy };
   const stopping = new AbortController();
   const { signal } = stopping;
- given?.throwIfAborted();
- given?.addEventListener('abort', () => stopping.abort(), { signal });
+  given?.throwIfAborted();
+  given?.addEventListener('abort', () => stopping.abort(), { signal });
   const stopped = new Promise<string>((resolve) =>
     signal.addEventListener('abort', () => resolve('Stopped.')),
   );

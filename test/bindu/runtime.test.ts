@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
 import { ownEnvironment } from '../../main/bindu/find.ts';
 import { BinduRuntime } from '../../main/bindu/runtime.ts';
-import { findProgram, need } from '../support/programs.ts';
+
 import { scratchFolder } from '../support/scratch.ts';
 
 afterEach(() => vi.unstubAllEnvs());
@@ -65,7 +65,7 @@ test(
       !process.env.SKEP_TEST_INSTALL,
       'It downloads from PyPI. Set SKEP_TEST_INSTALL=1 to run it.',
     );
-    need(context, findProgram('python3.12', 'python3.13'), 'Install Python 3.12.');
+
     vi.stubEnv('SKEP_BINDU', undefined);
     const runtime = new BinduRuntime(join(scratchFolder(), '数据 folder'));
     const installed = runtime.install();

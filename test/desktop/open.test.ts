@@ -23,7 +23,9 @@ async function fallBack(env: Record<string, string>) {
 }
 
 onLinux('with no display, it says so in one line and serves the panel', async () => {
-  expect(await fallBack({})).toBe('There is no display for the desktop app. Use the panel in a browser instead.\n');
+  expect(await fallBack({})).toBe(
+    'There is no display for the desktop app. Use the panel in a browser instead.\n',
+  );
 });
 
 test('so it does when Electron cannot start', async () => {
@@ -35,7 +37,9 @@ test('so it does when Electron cannot start', async () => {
 test('so it does when Electron cannot be downloaded', async ({ skip }) => {
   skip(existsSync(packagePath('node_modules', 'electron', 'path.txt')), 'Electron is already installed.');
   const asked: string[] = [];
-  const mirror = createServer((request, response) => void response.writeHead(404).end(void asked.push(request.url!)));
+  const mirror = createServer(
+    (request, response) => void response.writeHead(404).end(void asked.push(request.url!)),
+  );
   onTestFinished(() => void mirror.close());
   const ELECTRON_MIRROR = `http://127.0.0.1:${await listen(mirror, '127.0.0.1', 0)}/`;
   const said = await fallBack({ DISPLAY: ':0', ELECTRON_MIRROR, electron_config_cache: scratchFolder() });
@@ -49,5 +53,8 @@ onLinux('it points at a host that is already running', async () => {
 });
 
 test('a mistyped command opens nothing', async () => {
-  expect(await skep(['lsit'])).toMatchObject({ code: 1, stderr: expect.stringContaining("unknown command 'lsit'") });
+  expect(await skep(['lsit'])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("unknown command 'lsit'"),
+  });
 });

@@ -16,6 +16,8 @@ test.for([
 
 test('a path stays one word in a login entry', () => {
   const command = ['/opt/a "b" $c\\d 100% <e>'];
-  expect(autostartFile('linux', command).text).toContain(String.raw`Exec="/opt/a \\"b\\" \\$c\\\\d 100%% <e>"`);
+  expect(autostartFile('linux', command).text).toContain(
+    String.raw`Exec="/opt/a \\"b\\" \\$c\\\\d 100%% <e>"`,
+  );
   expect(autostartFile('darwin', command).text).toContain('100% &lt;e&gt;</string>');
 });

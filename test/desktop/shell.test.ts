@@ -46,7 +46,11 @@ test('the tray starts and stops an agent, and a failure is notified', async (con
   const session = await desktopSession(context);
   const { app, trayLabels, clickTray, notifications } = await openShell(session, '--tray-only');
   const api = await hostOf(session);
-  await api.agents.add.mutate({ name: 'bee', skills: [{ folder: ECHO_SKILL, linked: true }], settings: { port: 0 } });
+  await api.agents.add.mutate({
+    name: 'bee',
+    skills: [{ folder: ECHO_SKILL, linked: true }],
+    settings: { port: 0 },
+  });
   await expect.poll(trayLabels).toContain('bee: Stopped');
   await clickTray('bee: Stopped', 'Start');
   await expect.poll(trayLabels).toContain('bee: Running');
@@ -59,7 +63,9 @@ test('the tray starts and stops an agent, and a failure is notified', async (con
   onTestFinished(() => void squatter.close());
   await listen(squatter, '127.0.0.1', settings.port!);
   await clickTray('bee: Stopped', 'Start');
-  await expect.poll(notifications).toEqual([expect.stringContaining(`bee: Failed Port ${settings.port} is in use`)]);
+  await expect
+    .poll(notifications)
+    .toEqual([expect.stringContaining(`bee: Failed Port ${settings.port} is in use`)]);
   await (await app.firstWindow()).getByRole('heading', { name: 'bee' }).waitFor();
 });
 

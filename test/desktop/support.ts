@@ -55,14 +55,18 @@ export async function hostOf({ SKEP_HOME }: Session) {
 }
 
 export async function openShell(env: Session, ...args: string[]) {
-  const app = await _electron.launch({ executablePath: env.ELECTRON_EXEC_PATH, args: [join(import.meta.dirname, 'observed-shell.cjs'), ...args], env });
+  const app = await _electron.launch({
+    executablePath: env.ELECTRON_EXEC_PATH,
+    args: [join(import.meta.dirname, 'observed-shell.cjs'), ...args],
+    env,
+  });
   const shell = app.process();
   const exited = once(shell, 'exit');
   onTestFinished(async () => {
     shell.kill('SIGTERM');
     await exited;
   });
-  
+
   const hostProcess = () => descendantsOf(shell.pid!).find(({ command }) => command.includes('serve --json'));
   return { app, shell, exited, hostProcess, ...nativeParts(app) };
 }
@@ -72,13 +76,14 @@ function nativeParts(app: ElectronApplication) {
     trayLabels: () => app.evaluate(() => seen.tray?.items.map(({ label }) => label) ?? []),
     notifications: () => app.evaluate(() => seen.notifications),
     dialogs: () => app.evaluate(() => seen.dialogs.map(({ detail }) => detail)),
- openedLinks: () => app.evaluate(() => seen.links),
+    openedLinks: () => app.evaluate(() => seen.links),
     clickTray: (...labels: string[]) =>
       app.evaluate((_electron, path) => {
         const find = (item, label) => item.submenu.items.find((inner) => inner.label === label);
         path.reduce(find, { submenu: seen.tray }).click();
       }, labels),
-    clickMenu: (id: string) => app.evaluate(({ Menu }, id) => Menu.getApplicationMenu().getMenuItemById(id).click(), id),
+    clickMenu: (id: string) =>
+      app.evaluate(({ Menu }, id) => Menu.getApplicationMenu().getMenuItemById(id).click(), id),
     answerPickerWith: (folder: string) =>
       app.evaluate(({ dialog }, path) => {
         dialog.showOpenDialog = async () => ({ canceled: false, filePaths: [path] });

@@ -1,15 +1,19 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { packagePath } from '../../main/base/package-path.ts';
-import { ownEnvironment } from '../../main/bindu/find.ts';
+import { findPython, isRecent, ownEnvironment } from '../../main/bindu/find.ts';
 import { installBindu } from '../../main/bindu/install.ts';
-import { findProgram } from './programs.ts';
 
-/** Runs before all tests. Where there is a Python but no Bindu, it installs the pinned release once. */
+/** Runs before all tests. Where Python is recent enough, it installs the pinned Bindu once. */
 export async function setup() {
-  if (process.env.SKEP_BINDU || !findProgram('python3.12', 'python3.13')) return;
+  if (process.env.SKEP_BINDU) return;
   const cache = packagePath('node_modules', '.cache', 'skep');
   const { marker, python } = ownEnvironment(cache);
-  if (!existsSync(marker)) await installBindu(cache, () => {});
-  process.env.SKEP_BINDU = join(dirname(python), 'bindu');
+  if (!existsSync(marker)) {
+    const found = await findPython();
+    if (!found || !isRecent(found)) return;
+    // Only the tests that need Bindu should suffer, and each of them says what it lacks.
+    await installBindu(cache, () => {}).catch((error) => console.warn(error.message));
+  }
+  if (existsSync(marker)) process.env.SKEP_BINDU = join(dirname(python), 'bindu');
 }
