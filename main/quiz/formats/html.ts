@@ -8,7 +8,7 @@ const LABELS = {
 };
 
 const STYLE = `
-body { font: 11.5pt/1.45 Georgia, 'Noto Serif CJK SC', serif; max-width: 44em; margin: 2em auto; padding: 0 1em; }
+body { font: 11.5pt/1.45 Georgia, serif; max-width: 44em; margin: 2em auto; padding: 0 1em; }
 h1, h2 { font-family: system-ui, sans-serif; font-size: 1.4em; }
 .fields { display: flex; gap: 2em; margin: 1.5em 0 2em; }
 .fields span { flex: 1; border-bottom: 1px solid; }
@@ -23,8 +23,10 @@ blockquote { margin: 0; padding-left: 0.8em; border-left: 2px solid #bbb; color:
 
 /** A sheet to print, with the answer key on a page of its own. */
 export function toHtml({ title, questions }: Quiz): string {
-  const labels = questions.every(({ question }) => hasHan(question)) ? LABELS.zh : LABELS.en;
+  const isChinese = questions.every(({ question }) => hasHan(question));
+  const labels = isChinese ? LABELS.zh : LABELS.en;
   return `<!doctype html>
+<html${isChinese ? ' lang="zh"' : ''}>
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width">
 <title>${htmlEscape(title)}</title>

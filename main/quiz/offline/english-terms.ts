@@ -4,7 +4,7 @@ import { ancestors, CATEGORY, nounSenses, realmOf, type Sense, usesAs } from './
 
 /** Nouns that hold a sentence together without being what it is about. */
 const EMPTY_NOUN =
-  /^(thing|way|kind|sort|type|form|part|example|instance|case|number|amount|lot|variety|range|series|set|pair|rest|fact|result|order|addition|term|word|name|time|end|beginning|start|use|means|manner|role|purpose|reason|point|level|degree|majority|half|one|other|percent|chapter|section|figure|table|page|aspect|factor|feature|component|step|stage|process|area|side|top|bottom|course|matter|basis|presence|absence|lack|extent|contrast|comparison|turn|need|ability|difference|importance|today|someone|something|anything|nothing|everything|detail|portion|quantity|situation|relationship|issue|idea|concept|approach|attempt|effort)s?$/;
+  /^(thing|way|kind|sort|type|form|part|example|instance|case|number|amount|lot|variety|range|series|set|pair|rest|fact|result|order|addition|term|word|name|time|end|beginning|start|use|means|manner|role|purpose|reason|point|level|degree|majority|half|one|other|percent|chapter|section|figure|table|page|aspect|factor|feature|component|step|stage|process|area|side|top|bottom|course|matter|basis|presence|absence|lack|extent|contrast|comparison|turn|need|ability|difference|importance|today|someone|something|anything|nothing|everything|detail|portion|quantity|situation|relationship|tool|member|people|issue|idea|concept|approach|attempt|effort)s?$/;
 const CALENDAR =
   /^(January|February|March|April|May|June|July|August|September|October|November|December|\w+day)$/;
 const HONORIFIC =
@@ -57,7 +57,8 @@ function nounTerm(phrase: Phrase, vocabulary: Set<string>): Term | undefined {
   if (EMPTY_NOUN.test(head) && (words.length === 1 || ownSenses.length === 0)) return undefined;
   const senses = ownSenses.length > 0 ? ownSenses : commonSenses(head);
   // A word that the dictionary knows only as another part of speech was tagged wrongly.
-  const otherUses = usesAs(written, 'adjective', 'satellite') + usesAs(head, 'verb') / 8;
+  const positive = usesAs(head, 'noun') === 0 ? written.replace(/e(r|st)$/, '') : written;
+  const otherUses = usesAs(positive, 'adjective', 'satellite') + usesAs(head, 'verb') / 8;
   if (otherUses > usesAs(head, 'noun') && ownSenses.length * (words.length - 1) === 0) return undefined;
 
   const sense = likeliest(senses, vocabulary);

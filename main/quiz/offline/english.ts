@@ -51,7 +51,7 @@ export const english: Language = {
   read(paragraphs, stressed) {
     const tagged = paragraphs.map((paragraph) =>
       splitSentences(paragraph).map((quote) => {
-        const text = withoutCitations(quote).replace(CONNECTIVE, '');
+        const text = withoutCitations(withoutLoneQuotationMark(quote)).replace(CONNECTIVE, '');
         return { quote, text, words: tagWords(text) };
       }),
     );
@@ -85,6 +85,11 @@ export const english: Language = {
     `${before.replace(/\b(a)n? $/i, '$1(n) ')}${GAP}${after.replace(/^ \(\p{Lu}{2,}s?\)/u, '')}`,
   explain: (sentence, section) => `${section ? `The section “${section}”` : 'The text'} says: “${sentence}”`,
 };
+
+/** The first or last sentence of a speech carries one of its two marks. */
+function withoutLoneQuotationMark(sentence: string): string {
+  return sentence.match(/["“”]/g)?.length === 1 ? sentence.replace(/^["“”]\s*|["”]$/, '') : sentence;
+}
 
 function isContent({ tag }: Word): boolean {
   return CONTENT_TAG.test(tag);

@@ -13,7 +13,7 @@ const SAMPLE_PIECES = 50;
 /** How many of the best gaps have their distractors looked for before one is chosen. */
 const SHORTLIST = 25;
 /** Below this a gap is not worth asking, however thin the text. */
-const MIN_MERIT = 0.06;
+const MIN_MERIT = 0.02;
 const SAME_QUESTION_OVERLAP = 0.5;
 const MAX_SECTION_CHARS = 60;
 
