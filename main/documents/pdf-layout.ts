@@ -12,6 +12,9 @@ interface Line {
 const HEADING_SIZE_RATIO = 1.15;
 const PARAGRAPH_GAP_RATIO = 1.25;
 const MIN_RUNNING_HEAD_PAGES = 3;
+/** Radicals that Unicode normalisation leaves alone, and the characters that they stand for. */
+const RADICALS = '⺠⻁⻄⻅⻆⻉⻋⻑⻓⻔⻘⻙⻚⻛⻜⻝⻢⻣⻤⻥⻦⻧⻨⻩⻬⻮⻰';
+const CHARACTERS = '民虎西见角贝车長长门青韦页风飞食马骨鬼鱼鸟卤麦黄齐齿龙';
 const SENTENCE_END = /[.!?:。！？]["”’)]?$/;
 
 /** A PDF holds only placed glyphs. This finds its paragraphs and headings, and drops running heads. */
@@ -56,7 +59,10 @@ function linesOf(items: Item[]): Line[] {
 
 /** Fonts map some glyphs to ligatures and to radicals that only look like the characters meant. */
 function plainGlyphs(text: string): string {
-  return text.replace(/[\uFB00-\uFB06\u2F00-\u2FD5]/g, (glyph) => glyph.normalize('NFKC'));
+  return text.replace(
+    /[\uFB00-\uFB06\u2E80-\u2FD5]/g,
+    (glyph) => CHARACTERS[RADICALS.indexOf(glyph)] ?? glyph.normalize('NFKC'),
+  );
 }
 
 /** Drops page numbers, and lines that recur at the top or bottom of pages with only their digits changed. */

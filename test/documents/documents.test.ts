@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { LIMITS } from '../../main/base/limits.ts';
 import { documentText } from '../../main/documents/document-text.ts';
 import { messageText } from '../../main/documents/message-text.ts';
+import { layOut } from '../../main/documents/pdf-layout.ts';
 import { docxOf, encryptedPdf, htmlOf, pdfOf, scannedPdf } from './files.ts';
 
 const NOTE = '# Tides\n\nThe moon pulls on the sea.\n\n## Neap tides\n\nThey are the weakest.';
@@ -22,6 +23,20 @@ describe('documentText', () => {
     const paragraph = 'The moon pulls on the sea and raises two bulges of water. '.repeat(50).trim();
     const text = await read(await pdfOf(`# Tides\n\n${paragraph}`));
     expect(text.replace(/(?<!\n)\n(?!\n)/g, ' ')).toBe(`## Tides\n\n${paragraph}`);
+  });
+
+  test("a PDF font's ligatures and look-alike radicals become the letters meant", () => {
+    const item = {
+      x: 0,
+      y: 0,
+      width: 9,
+      height: 9,
+      fontSize: 9,
+      fontFamily: '',
+      dir: 'ltr' as const,
+      hasEOL: true,
+    };
+    expect(layOut([[{ ...item, str: '\uFB01sh \u2F24\u2EC4洋' }]])).toBe('fish 大西洋');
   });
 
   test('reads a page in the encoding that it declares', async () => {
