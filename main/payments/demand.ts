@@ -1,0 +1,78 @@
+import type { PaymentRequirements } from '@x402/core/types';
+import { z } from 'zod';
+import { SkepError } from '../base/errors.ts';
+import { amountSchema, fromUnits } from './money.ts';
+import { QUOTE_HEADER, isInTokenOf, unitsSchema } from './protocol.ts';
+import { type Network, addressSchema, caipOf } from './settings.ts';
+
+const QUOTE_BYTES = 256 * 1024;
+
+/** What the owner is asked to agree to. */
+export const quoteSchema = z.object({
+  url: z.string(),
+  amount: amountSchema,
+  token: z.string(),
+  network: z.string(),
+  test: z.boolean(),
+  payTo: addressSchema,
+});
+
+export type Quote = z.infer<typeof quoteSchema>;
+
+/** A 402 reply. */
+export interface Demand {
+  url: string;
+  reason: string;
+  accepts: unknown[];
+}
+
+// Looser than the x402 library's schema, as Bindu's quote names no resource.
+const demandSchema = z.object({ error: z.string().nullish(), accepts: z.array(z.unknown()) });
+
+const termsSchema = z.looseObject({
+  scheme: z.string(),
+  network: z.string(),
+  asset: z.string(),
+  amount: unitsSchema.max(30),
+  payTo: addressSchema,
+  maxTimeoutSeconds: z.int().positive(),
+  extra: z.looseObject({ assetTransferMethod: z.literal('eip3009').optional() }).nullish(),
+});
+
+/** The standard puts the quote in a header, and Bindu puts it in the body. */
+export async function readDemand(url: string, response: Response): Promise<Demand> {
+  const { decodePaymentRequiredHeader, readLimitedText } = await import('@x402/core/http');
+  const header = response.headers.get(QUOTE_HEADER);
+  try {
+    const body = await readLimitedText(response, QUOTE_BYTES);
+    const { error, accepts } = demandSchema.parse(
+      header ? decodePaymentRequiredHeader(header) : JSON.parse(body),
+    );
+    return { url, reason: error?.slice(0, 300) ?? 'it gave no reason.', accepts };
+  } catch {
+    return { url, reason: 'its reply is not an x402 quote.', accepts: [] };
+  }
+}
+
+/** The cheapest of the terms that the wallet can meet. */
+export function chooseTerms(
+  { url, accepts }: Demand,
+  network: Network,
+): { requirements: PaymentRequirements; quote: Quote } {
+  const [terms] = accepts
+    .flatMap((offered) => termsSchema.safeParse(offered).data ?? [])
+    .filter((offered) => isInTokenOf(network, offered))
+    .sort((a, b) => Number(BigInt(a.amount) - BigInt(b.amount)));
+  const { name, test, token } = network;
+  if (!terms) {
+    throw new SkepError(
+      'quote-unpayable',
+      `The agent does not take ${token.symbol} on ${name}, which is what the wallet pays in. Change the wallet's network, or choose another agent.`,
+    );
+  }
+  const amount = fromUnits(BigInt(terms.amount), token.decimals);
+  return {
+    requirements: { ...terms, network: caipOf(network), extra: terms.extra ?? {} },
+    quote: { url, amount, token: token.symbol, network: name, test, payTo: terms.payTo },
+  };
+}

@@ -1,0 +1,50 @@
+// The parts of x402 version 2 that both sides of a payment share.
+import type { PaymentRequirements } from '@x402/core/types';
+import { z } from 'zod';
+import { type Network, addressSchema, caipOf, sameAddress } from './settings.ts';
+
+export const QUOTE_HEADER = 'payment-required';
+/** The standard header, and the one that Bindu reads. */
+export const PAYMENT_HEADERS = ['payment-signature', 'x-payment'];
+export const RECEIPT_HEADERS = ['payment-response', 'x-payment-response'];
+
+/** How long an authorisation that answers one of Skep's quotes is good for. */
+const QUOTE_SECONDS = 60;
+
+export const unitsSchema = z.string().regex(/^\d{1,78}$/);
+
+/** An EIP-3009 transfer. Other kinds of payment cannot be reconciled by their nonce, and are refused. */
+export const authorizationSchema = z.object({
+  from: addressSchema,
+  to: addressSchema,
+  value: unitsSchema,
+  validAfter: unitsSchema,
+  validBefore: unitsSchema,
+  nonce: z.string().regex(/^0x[\da-fA-F]{64}$/),
+});
+
+export type Authorization = z.infer<typeof authorizationSchema>;
+
+export function requirementsOf(network: Network, units: bigint, payTo: string): PaymentRequirements {
+  const { address, name, version } = network.token;
+  return {
+    scheme: 'exact',
+    network: caipOf(network),
+    asset: address,
+    amount: units.toString(),
+    payTo,
+    maxTimeoutSeconds: QUOTE_SECONDS,
+    extra: { name, version },
+  };
+}
+
+export function isInTokenOf(
+  network: Network,
+  terms: { scheme: string; network: string; asset: string },
+): boolean {
+  return (
+    terms.scheme === 'exact' &&
+    terms.network === caipOf(network) &&
+    sameAddress(terms.asset, network.token.address)
+  );
+}
