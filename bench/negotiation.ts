@@ -5,7 +5,8 @@ import { realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { execa } from 'execa';
 import { calculateBid } from '../main/negotiation/bid.ts';
-import { SkillMatcher, type Embedder } from '../main/negotiation/skill-match.ts';
+import type { Embedder } from '../main/models/embedder.ts';
+import { SkillMatcher } from '../main/negotiation/skill-match.ts';
 import { findSkills } from '../main/skills/find.ts';
 import type { Skill } from '../main/skills/skill.ts';
 
@@ -42,7 +43,7 @@ const requests = skills.flatMap((skill) => skill.examples.map((text) => ({ text,
 
 const vectors = new Map<string, number[]>();
 const embedder: Embedder = {
-  id: 'benchmark',
+  label: 'benchmark',
   async embed(texts) {
     const input = texts.filter((text) => !vectors.has(text));
     if (input.length > 0) {

@@ -9,6 +9,7 @@ import { addIdentityCommand } from './commands/identity.ts';
 import { addLogsCommand } from './commands/logs.ts';
 import { addNegotiateCommand } from './commands/negotiate.ts';
 import { addOpenCommand } from './commands/open.ts';
+import { addPaymentCommands } from './commands/payments.ts';
 import { addQuizCommand } from './commands/quiz.ts';
 import { addRemotesCommand } from './commands/remotes.ts';
 import { addSendCommand } from './commands/send.ts';
@@ -28,6 +29,7 @@ const COMMANDS = [
   addQuizCommand,
   addCheckCommand,
   addNegotiateCommand,
+  addPaymentCommands,
   addCallersCommand,
   addIdentityCommand,
   addDoctorCommand,

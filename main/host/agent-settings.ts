@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { edgeSettingsSchema } from '../a2a/settings.ts';
 import { LIMITS } from '../base/limits.ts';
 import { modelSettingsSchema } from '../models/settings.ts';
+import { pricesSchema } from '../payments/settings.ts';
 import { RUNNER_NAMES } from '../skills/skill.ts';
 
 const WEEK_SECONDS = 7 * 24 * 3600;
@@ -14,6 +15,7 @@ export const agentSettingsSchema = z.strictObject({
   /** In place of the runner that the skill names. */
   runner: z.enum(RUNNER_NAMES).optional(),
   model: modelSettingsSchema.prefault({}),
+  prices: pricesSchema,
   /** The skill's own figure when unset, and without one the default limit. */
   maxConcurrent: z.int().positive().optional(),
   maxQueued: z.int().nonnegative().default(LIMITS.queuedTasks),

@@ -25,6 +25,7 @@ import type { Core } from './core.ts';
 import { lockFolder } from './folder-lock.ts';
 import type { HostedAgent } from './hosted-agent.ts';
 import { HOST_SOURCE, Logbook } from './logbook.ts';
+import { Market, bidding, charging } from './market.ts';
 import { Redactor } from './redaction.ts';
 import { enforceRetention } from './retention.ts';
 import { skillRunners } from './skill-runners.ts';
@@ -75,9 +76,10 @@ export class Host implements AsyncDisposable {
   readonly models: Models;
   readonly mcpServers: McpServers;
   readonly bindu: BinduRuntime;
+  readonly market: Market;
 
   readonly agents = new Agents(this);
-  readonly features: AgentFeature[] = [skillRunners];
+  readonly features: AgentFeature[] = [skillRunners, bidding, charging];
   /** Released last to first when the host closes. */
   readonly resources: AsyncDisposableStack;
 
@@ -95,6 +97,7 @@ export class Host implements AsyncDisposable {
       );
       const host = new Host(options, { resources, database, taskStore, vault });
       await host.agents.load();
+      await host.market.recover();
       enforceRetention(host);
       return host;
     } catch (error) {
@@ -138,6 +141,7 @@ export class Host implements AsyncDisposable {
     this.models.spent.add(() => this.changes.notify('models'));
     this.mcpServers = resources.adopt(new McpServers(database, vault), (open) => open.close());
     this.bindu = resources.adopt(new BinduRuntime(home), (open) => open.close());
+    this.market = resources.use(new Market(this));
 
     resources.adopt(setInterval(() => this.#indexWhileIdle(), INDEX_MS).unref(), clearInterval);
     resources.defer(() => this.agents.close());

@@ -1,7 +1,7 @@
+import type { Embedder } from '../models/embedder.ts';
 import type { Skill } from '../skills/skill.ts';
 
-export type Vector = readonly number[];
-export type Embed = (texts: string[]) => Promise<Vector[]>;
+type Vector = readonly number[];
 
 /** Small embedding models read no further than this. */
 const EMBEDDED_CHARS = 2_000;
@@ -30,12 +30,12 @@ function cosine(left: Vector, right: Vector): number {
   return dot(left, right) / Math.sqrt(dot(left, left) * dot(right, right)) || 0;
 }
 
-export async function embedText(embed: Embed, text: string): Promise<Vector> {
-  const [vector = []] = await embed([text.slice(0, EMBEDDED_CHARS)]);
+export async function embedText(embedder: Embedder, text: string): Promise<Vector> {
+  const [vector = []] = await embedder.embed([text.slice(0, EMBEDDED_CHARS)]);
   return vector;
 }
 
-export async function embedSkill(embed: Embed, skill: Skill): Promise<SkillMeaning> {
+export async function embedSkill(embedder: Embedder, skill: Skill): Promise<SkillMeaning> {
   const summary = [
     skill.name,
     skill.description,
@@ -43,7 +43,7 @@ export async function embedSkill(embed: Embed, skill: Skill): Promise<SkillMeani
     skill.assessment.keywords.join(', '),
   ];
   const texts = [summary.join('\n'), ...UNRELATED_TEXTS, ...skill.examples.slice(0, EMBEDDED_EXAMPLES)];
-  const [profile = [], ...rest] = await embed(texts.map((text) => text.slice(0, EMBEDDED_CHARS)));
+  const [profile = [], ...rest] = await embedder.embed(texts.map((text) => text.slice(0, EMBEDDED_CHARS)));
   const unrelated = rest.slice(0, UNRELATED_TEXTS.length);
   return {
     profile,

@@ -1,14 +1,9 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../base/errors.ts';
 import type { Log } from '../base/log.ts';
+import type { Embedder } from '../models/embedder.ts';
 import type { Skill } from '../skills/skill.ts';
-import {
-  type Embed,
-  type SkillMeaning,
-  embedSkill,
-  embedText,
-  scoreMeaning,
-  similarity,
-} from './meaning-match.ts';
+import { type SkillMeaning, embedSkill, embedText, scoreMeaning, similarity } from './meaning-match.ts';
 import type { BidRequest } from './request.ts';
 import { roundScore } from './score.ts';
 import {
@@ -23,6 +18,8 @@ import { isAskingWord, stemsOf } from './words.ts';
 
 /** A score below this is a chance likeness, and the skill does not bid. */
 const MATCH_FLOOR = 0.2;
+/** A late bid is no bid. */
+const EMBEDDING_PATIENCE_MS = 2_500;
 
 export interface SkillMatch {
   skill: Skill;
@@ -31,12 +28,6 @@ export interface SkillMatch {
   similarity?: number;
   tags: string[];
   capabilities: string[];
-}
-
-export interface Embedder {
-  /** Changes with the model, as the vectors of two models cannot be compared. */
-  id: string;
-  embed: Embed;
 }
 
 type Likeness = { similarity: number; score: number };
@@ -49,7 +40,7 @@ function blend(wording: number, meaning: number): number {
 /** Scores skills against requests, and remembers what it has worked out about each skill. */
 export class SkillMatcher {
   readonly #wordings = new WeakMap<Skill, SkillWording>();
-  readonly #meanings = new WeakMap<Skill, { embedderId: string; meaning: SkillMeaning }>();
+  readonly #meanings = new WeakMap<Skill, { label: string; meaning: SkillMeaning }>();
   readonly #log: Pick<Log, 'warn'>;
 
   constructor(log: Pick<Log, 'warn'>) {
@@ -84,18 +75,23 @@ export class SkillMatcher {
     return wording;
   }
 
-  async #meaningOf(skill: Skill, { id, embed }: Embedder): Promise<SkillMeaning> {
+  async #meaningOf(skill: Skill, embedder: Embedder): Promise<SkillMeaning> {
     const known = this.#meanings.get(skill);
-    const meaning = known?.embedderId === id ? known.meaning : await embedSkill(embed, skill);
-    this.#meanings.set(skill, { embedderId: id, meaning });
+    const meaning = known?.label === embedder.label ? known.meaning : await embedSkill(embedder, skill);
+    this.#meanings.set(skill, { label: embedder.label, meaning });
     return meaning;
   }
 
   async #compare(skills: Skill[], request: BidRequest, embedder: Embedder): Promise<Likeness[]> {
     try {
-      const [vector, meanings] = await Promise.all([
-        embedText(embedder.embed, requestText(request)),
-        Promise.all(skills.map((skill) => this.#meaningOf(skill, embedder))),
+      const [vector, meanings] = await Promise.race([
+        Promise.all([
+          embedText(embedder, requestText(request)),
+          Promise.all(skills.map((skill) => this.#meaningOf(skill, embedder))),
+        ]),
+        sleep(EMBEDDING_PATIENCE_MS, undefined, { ref: false }).then(() =>
+          Promise.reject(new Error('it is too slow.')),
+        ),
       ]);
       return meanings.map((meaning) => {
         const likeness = similarity(meaning, vector);

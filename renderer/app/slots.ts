@@ -1,4 +1,4 @@
-import { IconFingerprint, type TablerIcon } from '@tabler/icons-react';
+import { IconFingerprint, IconGavel, IconWallet, type TablerIcon } from '@tabler/icons-react';
 import type { ComponentType } from 'react';
 import type { Agent } from '../api/client.ts';
 import { CoreSwitch } from '../features/bindu/core-switch.tsx';
@@ -9,6 +9,9 @@ import { UnlockPrompt } from '../features/identity/unlock-prompt.tsx';
 import { SkillImportOverlay, SkillTab } from '../features/skills/index.ts';
 import { AgentModel } from '../features/models/agent-model.tsx';
 import { ModelSettings } from '../features/models/model-settings.tsx';
+import { NegotiationPage } from '../features/negotiation/negotiation-page.tsx';
+import { PaymentsPage } from '../features/payments/payments-page.tsx';
+import { PriceSettings } from '../features/payments/price-settings.tsx';
 
 export interface Slot<Props = object> {
   /** Its part of the address. */
@@ -30,6 +33,8 @@ export interface AgentTab extends Slot<{ agent: Agent }> {
 
 /** Whole screens, listed in the sidebar. */
 export const featurePages: PageSlot[] = [
+  { id: 'negotiate', label: 'negotiation:title', icon: IconGavel, component: NegotiationPage },
+  { id: 'payments', label: 'payments:title', icon: IconWallet, component: PaymentsPage },
   { id: 'identity', label: 'identity:title', icon: IconFingerprint, component: IdentityPage },
 ];
 
@@ -44,7 +49,11 @@ export const featureAgentTabs: AgentTab[] = [
 ];
 
 /** Sections of an agent's Settings tab. */
-export const featureAgentSettings: ComponentType<{ agent: Agent }>[] = [IdentitySection, CoreSwitch];
+export const featureAgentSettings: ComponentType<{ agent: Agent }>[] = [
+  IdentitySection,
+  PriceSettings,
+  CoreSwitch,
+];
 
 /** Tabs of the Settings screen. */
 export const featureSettings: Slot[] = [

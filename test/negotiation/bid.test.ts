@@ -2,7 +2,8 @@ import * as fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
 import { bidSchema, calculateBid, type Bidder } from '../../main/negotiation/bid.ts';
 import { bidRequestSchema } from '../../main/negotiation/request.ts';
-import { SkillMatcher, type Embedder } from '../../main/negotiation/skill-match.ts';
+import type { Embedder } from '../../main/models/embedder.ts';
+import { SkillMatcher } from '../../main/negotiation/skill-match.ts';
 import { INVOICES, QUIZ, TRANSLATOR, skillOf } from './skills.ts';
 
 const IDLE = { active: 0, paused: 0, concurrency: 2 };
@@ -183,7 +184,7 @@ describe('skill_match', () => {
   describe('with embeddings', () => {
     /** Puts texts about quizzes on one axis and each other text on its own, over a shared offset. */
     const embedderWith = (offset: number): Embedder => ({
-      id: 'scripted',
+      label: 'scripted',
       embed: async (texts) =>
         texts.map((text) => {
           const axis = /quiz|exam|测验/.test(text) ? 0 : text.length;
@@ -206,9 +207,9 @@ describe('skill_match', () => {
     );
 
     test('bids on wording when the model fails, and says so', async () => {
-      expect(await bid({}, {}, { id: 'down', embed: () => Promise.reject(new Error('no route')) })).toEqual(
-        await bid({}),
-      );
+      expect(
+        await bid({}, {}, { label: 'down', embed: () => Promise.reject(new Error('no route')) }),
+      ).toEqual(await bid({}));
       expect(warn).toHaveBeenCalledWith(expect.stringContaining('no route'));
     });
   });

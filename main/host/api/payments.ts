@@ -1,3 +1,111 @@
-import { router } from './trpc.ts';
+import { z } from 'zod';
+import { SkepError } from '../../base/errors.ts';
+import { fromUnits } from '../../payments/money.ts';
+import { capsSchema, findNetwork, networkSchema, networksOf, pricesSchema } from '../../payments/settings.ts';
+import { type LedgerEntry, entryOf, moneyOf, toCsv } from '../../payments/statement.ts';
+import { privateKeySchema } from '../../payments/wallet.ts';
+import type { Payment } from '../../storage/payment-store.ts';
+import type { Host } from '../host.ts';
+import { agentProcedure, procedure, router } from './trpc.ts';
 
-export const paymentsRouter = router({});
+async function entriesOf(host: Host, payments: Payment[]): Promise<LedgerEntry[]> {
+  const networks = networksOf(await host.market.ledger.settings.get());
+  const agents = [...host.agents.all(), ...host.agents.removed()];
+  const names = new Map(agents.map(({ id, record }) => [id, record.name]));
+  return payments.map((payment) => entryOf(payment, networks, names.get(payment.agent)));
+}
+
+export const paymentsRouter = router({
+  settings: procedure.query(async ({ ctx: { host } }) => {
+    const settings = await host.market.ledger.settings.get();
+    const network = findNetwork(settings, settings.network);
+    const spentToday = fromUnits(await host.market.buyer.spentToday(network), network.token.decimals);
+    return { network, networks: networksOf(settings), caps: settings.caps, spentToday };
+  }),
+
+  /** The wallet's address, or `null` before there is one. */
+  wallet: procedure.query(async ({ ctx: { host } }) => (await host.market.wallet.address()) ?? null),
+
+  balance: procedure.query(async ({ ctx: { host } }) => {
+    const { address } = await host.market.wallet.account();
+    const settings = await host.market.ledger.settings.get();
+    const network = findNetwork(settings, settings.network);
+    const { readBalance } = await import('../../payments/chain.ts');
+    return fromUnits(await readBalance(network, address), network.token.decimals);
+  }),
+
+  createWallet: procedure
+    .input(z.object({ privateKey: privateKeySchema.optional() }))
+    .mutation(({ ctx: { host }, input }) => host.market.wallet.create(input.privateKey)),
+
+  setCaps: procedure
+    .input(z.object({ caps: capsSchema.optional() }))
+    .mutation(({ ctx: { host }, input }) =>
+      host.market.ledger.configure((settings) => ({ ...settings, caps: input.caps })),
+    ),
+
+  useNetwork: procedure
+    .input(z.object({ name: z.string() }))
+    .mutation(({ ctx: { host }, input }) =>
+      host.market.ledger.configure((settings) => ({ ...settings, network: input.name })),
+    ),
+
+  /** Adds a network, or replaces the one of that name. */
+  saveNetwork: procedure.input(networkSchema).mutation(({ ctx: { host }, input }) =>
+    host.market.ledger.configure((settings) => ({
+      ...settings,
+      networks: [...settings.networks.filter(({ name }) => name !== input.name), input],
+    })),
+  ),
+
+  setPrices: agentProcedure
+    .input(z.object({ prices: pricesSchema }))
+    .mutation(async ({ ctx: { host, agent }, input }) => {
+      await host.market.checkPrices(agent, input.prices);
+      await agent.configure({ prices: input.prices });
+    }),
+
+  ledger: procedure
+    .input(
+      z.object({
+        owedOnly: z.boolean().default(false),
+        cursor: z.string().nullish(),
+        limit: z.int().min(1).max(10_000).default(50),
+      }),
+    )
+    .query(async ({ ctx: { host }, input: { owedOnly, cursor, limit } }) => {
+      const payments = await host.market.ledger.store.page(
+        owedOnly ? { work: 'owed' } : {},
+        limit,
+        cursor ?? undefined,
+      );
+      return { entries: await entriesOf(host, payments), nextCursor: payments[limit - 1]?.id };
+    }),
+
+  totals: procedure.query(async ({ ctx: { host } }) => {
+    const { store, settings } = host.market.ledger;
+    const networks = networksOf(await settings.get());
+    const [paid, owed] = await Promise.all([store.sums({ state: 'paid' }), store.sums({ work: 'owed' })]);
+    const of = (direction: Payment['direction'], sums = paid): ReturnType<typeof moneyOf>[] =>
+      sums.filter((sum) => sum.direction === direction).map((sum) => moneyOf(sum, networks));
+    return { income: of('income'), spending: of('spending'), owed: of('income', owed) };
+  }),
+
+  csv: procedure.query(async ({ ctx: { host } }) => {
+    const payments = await host.market.ledger.store.page({}, Number.MAX_SAFE_INTEGER);
+    return toCsv(await entriesOf(host, payments.reverse()));
+  }),
+
+  /** Asks the chain now about every payment whose outcome is unknown. */
+  reconcile: procedure.mutation(({ ctx: { host } }) => host.market.ledger.reconcileAll()),
+
+  /** Runs owed work for its caller, and returns the new task's id. */
+  runAgain: procedure
+    .input(z.object({ paymentId: z.string() }))
+    .mutation(async ({ ctx: { host }, input }) => {
+      const [payment] = await host.market.ledger.store.find({ id: input.paymentId, direction: 'income' });
+      if (!payment) throw new SkepError('payment-not-found', 'There is no such income. Refresh the ledger.');
+      const till = await host.market.tillOf(host.agents.get(payment.agent));
+      return (await till.runAgain(payment)).id;
+    }),
+});

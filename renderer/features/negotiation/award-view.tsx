@@ -1,0 +1,30 @@
+import { Paper } from '@mantine/core';
+import type { ReactNode } from 'react';
+import { useTranslation } from 'react-i18next';
+import type { Outputs } from '../../api/client.ts';
+import { ErrorNote, Section } from '../../kit/index.ts';
+import { Parts } from '../../tasks/parts.tsx';
+import { TaskStateBadge } from '../../tasks/task-state.tsx';
+
+export function AwardView({ award }: { award: Outputs['negotiation']['award'] }): ReactNode {
+  const { t } = useTranslation('negotiation');
+  const failures = award.failures.map(({ agent, reason }, index) => (
+    <ErrorNote key={index} title={t('passedOver', { agent })} error={reason} />
+  ));
+  if (award.status === 'needs-approval') return failures;
+  if (award.status === 'failed') return <Section title={t('notAwarded')}>{failures}</Section>;
+
+  const { status, artifacts } = award.task;
+  const parts = artifacts?.flatMap((artifact) => artifact.parts) ?? status.message?.parts ?? [];
+  return (
+    <Section
+      title={t('awarded', { agent: award.agent })}
+      actions={status.state !== 'unknown' && <TaskStateBadge state={status.state} />}
+    >
+      {failures}
+      <Paper withBorder p="md" mah={360} tabIndex={0} style={{ overflow: 'auto' }}>
+        <Parts parts={parts} />
+      </Paper>
+    </Section>
+  );
+}
