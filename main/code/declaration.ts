@@ -1,0 +1,92 @@
+import { z } from 'zod';
+import { SkepError } from '../base/errors.ts';
+import type { Services } from '../bindu/contract.ts';
+import type { Skill } from '../skills/skill.ts';
+import { declaredSkill } from './declared-skill.ts';
+
+export type RegisterRequest = Services['BinduService']['RegisterAgent']['request'];
+
+const LOOPBACK_NAMES = ['localhost', '127.0.0.1'];
+const EVERY_INTERFACE = '0.0.0.0';
+/** The host sends tasks there, so it must be on this computer. */
+const LOCAL_CALLBACK = /^(unix:.+|(localhost|127\.0\.0\.1|\[::1\]):\d+)$/;
+
+const name = z.string().trim().min(1).max(100);
+
+const configSchema = z.object({
+  author: name,
+  name,
+  description: z.string().trim().optional(),
+  version: z.string().optional(),
+  deployment: z
+    .object({
+      url: z.url({ protocol: /^https?$/ }).optional(),
+      cors_origins: z.array(z.string()).optional(),
+    })
+    .default({}),
+  capabilities: z.object({ streaming: z.boolean().optional() }).default({}),
+  auth: z.object({ enabled: z.boolean() }).optional(),
+});
+
+/** What a program says about its agent when it registers. */
+export interface Declaration {
+  author: string;
+  name: string;
+  description?: string;
+  version?: string;
+  skills: Skill[];
+  /** Agent settings, by their own names. */
+  settings: Record<string, unknown>;
+  /** Holds only for as long as this program runs. */
+  auth?: 'signed' | 'open';
+  streaming: boolean;
+  callbackAddress: string;
+}
+
+function refusal(cause: string): SkepError {
+  return new SkepError('bad-config', `${cause}. Correct the agent's configuration.`);
+}
+
+function parseConfig(json: string): z.infer<typeof configSchema> {
+  try {
+    return configSchema.parse(JSON.parse(json));
+  } catch (error) {
+    throw refusal(error instanceof z.ZodError ? describeIssues(error) : 'The configuration is not JSON');
+  }
+}
+
+export function describeIssues({ issues }: z.ZodError): string {
+  return issues.map(({ path, message }) => `${z.core.toDotPath(path) || 'config'}: ${message}`).join('; ');
+}
+
+/** Any other name than this computer's own is a proxy in front of the agent, which itself stays on loopback. */
+function addressSettings(address: string): Record<string, unknown> {
+  const { hostname, port } = new URL(address);
+  const isOwn = [...LOOPBACK_NAMES, EVERY_INTERFACE].includes(hostname);
+  return {
+    port: port ? Number(port) : undefined,
+    host: hostname === EVERY_INTERFACE ? hostname : undefined,
+    publicUrl: isOwn ? undefined : address,
+  };
+}
+
+export function readDeclaration({ configJson, skills, grpcCallbackAddress }: RegisterRequest): Declaration {
+  const { author, name, description, version, deployment, capabilities, auth } = parseConfig(configJson);
+  if (!LOCAL_CALLBACK.test(grpcCallbackAddress))
+    throw refusal(`The callback address "${grpcCallbackAddress}" is not on this computer`);
+  return {
+    author,
+    name,
+    description,
+    version,
+    // A card lists at least one skill, and bids are made on skills.
+    skills: (skills.length > 0 ? skills : [{ name, description: description || name }]).map(declaredSkill),
+    settings: {
+      ...(deployment.url && addressSettings(deployment.url)),
+      corsOrigins: deployment.cors_origins,
+    },
+    auth: auth && (auth.enabled ? 'signed' : 'open'),
+    streaming: capabilities.streaming ?? true,
+    callbackAddress: grpcCallbackAddress,
+  };
+}
