@@ -10,6 +10,7 @@ import { unlockInTerminal } from './passphrase.ts';
 export interface ServeFlags
   extends JsonOption, Partial<Pick<AgentSettings, 'auth' | 'core' | 'maxConcurrent' | 'port'>> {
   panelPort?: number;
+  allowCode?: boolean;
   lifeline?: boolean;
 }
 
@@ -25,6 +26,7 @@ export async function runHost(folders: string[], flags: ServeFlags): Promise<Ser
     folders: folders.map((folder) => resolve(folder)),
     port,
     panelPort,
+    allowCode: flags.allowCode,
     overrides: Object.fromEntries(chosen),
     // With no folder to start, the panel can ask instead.
     prepare: folders.length > 0 && process.stdin.isTTY ? (host) => unlockInTerminal(host.vault) : undefined,

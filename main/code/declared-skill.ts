@@ -12,7 +12,15 @@ export function declaredSkill(
   declared: Pick<SkillDefinition, 'name' | 'description'> & Partial<SkillDefinition>,
 ): Skill {
   const { name, description, tags, inputModes, outputModes, version, author, rawContent, format } = declared;
-  const fields = { name, description, tags, input_modes: inputModes, output_modes: outputModes, version, author };
+  const fields = {
+    name,
+    description,
+    tags,
+    input_modes: inputModes,
+    output_modes: outputModes,
+    version,
+    author,
+  };
   const plain = { name: DEFINITION_NAMES.markdown, text: `---\n${JSON.stringify(fields, null, 2)}\n---\n` };
   const files =
     format === 'markdown'

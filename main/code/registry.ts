@@ -26,7 +26,10 @@ export function serveRegistry(registrar: Registrar, address: string, token?: str
         try {
           return { success: true, ...(await registrar.register(readDeclaration(request))) };
         } catch (error) {
-          return { success: false, error: error instanceof ZodError ? describeIssues(error) : messageOf(error) };
+          return {
+            success: false,
+            error: error instanceof ZodError ? describeIssues(error) : messageOf(error),
+          };
         }
       },
       Heartbeat({ agentId }, context) {

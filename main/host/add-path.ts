@@ -2,11 +2,14 @@ import { findSkills, statSource } from '../skills/find.ts';
 import { importSkills } from '../skills/import.ts';
 import type { SkillReport } from '../skills/skill.ts';
 import { unusableSkill } from './agent-skills.ts';
+import { addProject } from './code-import.ts';
 import type { Host } from './host.ts';
 import type { HostedAgent } from './hosted-agent.ts';
 
-/** One agent for each skill at `path`. Folders are linked in place; a ZIP or a lone file is copied. */
-export async function addPath(host: Host, path: string): Promise<HostedAgent[]> {
+/** One agent for the project at `path`, or for each skill there. Folders are linked in place; a ZIP or a lone file is copied. */
+export async function addPath(host: Host, path: string, allowCode = false): Promise<HostedAgent[]> {
+  const project = await addProject(host, path, allowCode);
+  if (project) return [project];
   if (!(await statSource(path)).isDirectory()) return addCopies(host, path);
   const reports = refuseUnusable(await findSkills(path));
   return Promise.all(reports.map((report) => host.agents.link(report.path)));

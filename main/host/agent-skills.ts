@@ -23,6 +23,8 @@ export function unusableSkill({ path, problems }: SkillReport): SkepError {
 /** An agent's skills, kept up with their folders. */
 export class AgentSkills implements Disposable {
   held: HeldSkill[] = [];
+  /** Those that a code agent's program has declared. They have no folder. */
+  declared: Skill[] = [];
   usable: Skill[] = [];
   readonly #log: Log;
   readonly #onChange: (taken?: Skill) => void;
@@ -38,11 +40,16 @@ export class AgentSkills implements Disposable {
     this[Symbol.dispose]();
     const before = new Map(this.held.map((held) => [held.folder, held.skill]));
     this.held = sources.map((source) => ({ ...source, skill: before.get(source.folder), problems: [] }));
-    this.usable = [];
+    this.usable = this.declared;
     this.#watchers = this.held.map((held, index) => {
       if (reports[index]) this.#take(held, reports[index]);
       return watchSkill(held.folder, (report) => this.#take(held, report));
     });
+  }
+
+  declare(skills: Skill[]): void {
+    this.declared = skills;
+    this.#gather();
   }
 
   /** Reads the folders now, so that a saved edit applies to the very next task. */
@@ -71,7 +78,11 @@ export class AgentSkills implements Disposable {
     }
     held.skill = next;
     held.problems = report.problems;
-    this.usable = this.held.flatMap(({ skill }) => skill ?? []);
-    this.#onChange(isNew ? next : undefined);
+    this.#gather(isNew ? next : undefined);
+  }
+
+  #gather(taken?: Skill): void {
+    this.usable = [...this.declared, ...this.held.flatMap(({ skill }) => skill ?? [])];
+    this.#onChange(taken);
   }
 }

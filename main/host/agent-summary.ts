@@ -28,6 +28,8 @@ export interface AgentSummary {
   heartbeat?: Beat;
   load: { working: number; queued: number };
   runner?: RunnerName;
+  /** Set for a code agent, with a folder if the host runs its project. */
+  code?: { folder?: string };
   skills: SkillSummary[];
   settings: AgentSettings;
   createdAt: number;
@@ -35,13 +37,14 @@ export interface AgentSummary {
 }
 
 export function summarize(agent: HostedAgent): AgentSummary {
-  const { id, name, did, createdAt, removedAt } = agent.record;
+  const { id, name, did, code, createdAt, removedAt } = agent.record;
   const { url, state, failure, restarts, settings } = agent;
   const [first] = agent.skills.usable;
+  const declared = agent.skills.declared.map((skill) => ({ folder: '', linked: false, skill, problems: [] }));
   return {
     id,
     name,
-    description: first?.description ?? '',
+    description: code?.description ?? first?.description ?? '',
     did,
     url,
     state,
@@ -49,8 +52,9 @@ export function summarize(agent: HostedAgent): AgentSummary {
     restarts,
     heartbeat: url === undefined ? undefined : agent.heartbeat.recent.at(-1),
     load: agent.engine.load,
-    runner: settings.runner ?? first?.runner,
-    skills: agent.skills.held.map(({ folder, linked, skill, problems }) => ({
+    runner: code ? undefined : (settings.runner ?? first?.runner),
+    code: code && { folder: code.folder },
+    skills: [...declared, ...agent.skills.held].map(({ folder, linked, skill, problems }) => ({
       folder,
       linked,
       name: skill?.name,

@@ -1,19 +1,23 @@
 import { randomUUID } from 'node:crypto';
-import { realpath, rm } from 'node:fs/promises';
+import { realpathSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { SkepError } from '../base/errors.ts';
 import { KeyedLock } from '../base/keyed-lock.ts';
 import { freePort } from '../base/listen.ts';
 import { isInside } from '../skills/layout.ts';
 import { loadSkill } from '../skills/load.ts';
 import type { Skill } from '../skills/skill.ts';
-import type { AgentRecord, SkillSource } from '../storage/agent-store.ts';
+import type { AgentRecord, CodeSource, SkillSource } from '../storage/agent-store.ts';
 import { agentSettingsSchema, type AgentSettings } from './agent-settings.ts';
 import { unusableSkill } from './agent-skills.ts';
+import { purgeProject } from './code-import.ts';
 import type { Host } from './host.ts';
 import { HostedAgent } from './hosted-agent.ts';
 
 /** Bindu's usual port. */
 const FIRST_PORT = 3773;
+/** Where a project on Bindu's SDK looks for its core. */
+const BINDU_CORE_PORT = 3774;
 
 export interface NewAgent {
   /** The first skill's name unless given. A number is added if it is taken. */
@@ -21,6 +25,7 @@ export interface NewAgent {
   /** For the DID; the first skill's author unless given. */
   author?: string;
   skills: SkillSource[];
+  code?: CodeSource;
   settings?: Record<string, unknown>;
 }
 
@@ -68,12 +73,17 @@ export class Agents {
 
   /** The same folder is the same agent every time, even after it was removed. */
   link(path: string): Promise<HostedAgent> {
-    return this.#naming.run('', async () => {
-      const folder = await realpath(path);
-      const known = [...this.all(), ...this.removed()].find(
-        ({ record }) => record.skills[0]?.folder === folder,
-      );
-      return known ? this.#restore(known) : this.#create({ skills: [{ folder, linked: true }] });
+    const folder = realpathSync.native(path);
+    return this.findOrAdd(({ skills }) => skills[0]?.folder === folder, {
+      skills: [{ folder, linked: true }],
+    });
+  }
+
+  /** A match that was removed is restored. */
+  findOrAdd(matches: (record: AgentRecord) => boolean, agent: NewAgent): Promise<HostedAgent> {
+    return this.#naming.run('', () => {
+      const known = [...this.all(), ...this.removed()].find(({ record }) => matches(record));
+      return known ? this.#restore(known) : this.#create(agent);
     });
   }
 
@@ -110,6 +120,11 @@ export class Agents {
   }
 
   async setSkills(agent: HostedAgent, skills: SkillSource[]): Promise<void> {
+    if (agent.record.code)
+      throw new SkepError(
+        'code-agent',
+        `${agent.record.name} takes its skills from its code. Add them there.`,
+      );
     await Promise.all(skills.map(readUsable));
     await agent.save({ skills });
     await agent.skills.hold(skills);
@@ -131,6 +146,7 @@ export class Agents {
     const { id, did, name, skills, removedAt } = agent.record;
     if (!removedAt) throw new SkepError('not-removed', `${name} is still in use. Remove it first.`);
     const { identities, taskStore, agentStore, skillsFolder } = this.#host;
+    await purgeProject(agent);
     await identities.forget(did);
     await taskStore.deleteAgent(id);
     await agentStore.delete(id);
@@ -153,7 +169,7 @@ export class Agents {
       const reserved = new Set(
         others.flatMap((other) => other.settings.port ?? this.#offeredPorts.get(other) ?? []),
       );
-      const port = await freePort(agent.settings.host, FIRST_PORT, reserved);
+      const port = await freePort(agent.settings.host, FIRST_PORT, reserved.add(BINDU_CORE_PORT));
       this.#offeredPorts.set(agent, port);
       return port;
     });
@@ -164,13 +180,13 @@ export class Agents {
     await Promise.all(this.all().map((agent) => agent.stop()));
   }
 
-  async #create({ name: wanted, author, skills, settings = {} }: NewAgent): Promise<HostedAgent> {
+  async #create({ name: wanted, author, skills, code, settings = {} }: NewAgent): Promise<HostedAgent> {
     agentSettingsSchema.parse(settings);
     const [first] = await Promise.all(skills.map(readUsable));
     const id = randomUUID();
     const name = this.#freeName(wanted ?? first?.name ?? 'agent');
     const { did } = await this.#host.identities.create({ id, name, author: author ?? first?.author });
-    const record = { id, name, did, skills, settings, wantedRunning: false, createdAt: Date.now() };
+    const record = { id, name, did, skills, code, settings, wantedRunning: false, createdAt: Date.now() };
     await this.#host.agentStore.save(record);
     return this.#open(record);
   }

@@ -22,6 +22,9 @@ export function servedAgent(agent: HostedAgent, plugins: EdgePlugin[]): ServedAg
     get name() {
       return agent.record.name;
     },
+    get description() {
+      return agent.record.code?.description;
+    },
     get skills() {
       return agent.skills.usable;
     },

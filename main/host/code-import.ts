@@ -36,7 +36,11 @@ export async function withProject<Result>(
  * Makes an agent of the project at `source`, if it is one. A folder is used in place, and is the same agent every
  * time. It needs `allowCode` unless it is an agent already.
  */
-export function addProject(host: Host, source: SkillSource, allowCode = false): Promise<HostedAgent | undefined> {
+export function addProject(
+  host: Host,
+  source: SkillSource,
+  allowCode = false,
+): Promise<HostedAgent | undefined> {
   return withProject(source, async (project, inPlace) => {
     const { name, description } = project;
     if (!allowCode && !host.agents.all().some(({ record }) => record.code?.folder === project.folder)) {

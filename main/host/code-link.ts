@@ -8,7 +8,10 @@ import type { HostedAgent } from './hosted-agent.ts';
 const RIVAL_PATIENCE_MS = 3_000;
 
 /** What the code has changed since it last ran. A setting that it leaves alone stays as the owner has it. */
-function changedSettings({ record }: HostedAgent, declared: Record<string, unknown>): Record<string, unknown> {
+function changedSettings(
+  { record }: HostedAgent,
+  declared: Record<string, unknown>,
+): Record<string, unknown> {
   const before = record.code?.declared;
   const changed = Object.keys({ ...before, ...declared }).filter((name) =>
     before ? !isDeepStrictEqual(before[name], declared[name]) : record.settings[name] === undefined,

@@ -21,6 +21,7 @@ import { Agents } from './agents.ts';
 import { finishRestore } from './backups.ts';
 import { startBuiltinCore } from './builtin-core.ts';
 import { Changes } from './changes.ts';
+import { CodeAgents } from './code-agents.ts';
 import type { Core } from './core.ts';
 import { lockFolder } from './folder-lock.ts';
 import type { HostedAgent } from './hosted-agent.ts';
@@ -79,7 +80,8 @@ export class Host implements AsyncDisposable {
   readonly market: Market;
 
   readonly agents = new Agents(this);
-  readonly features: AgentFeature[] = [skillRunners, bidding, charging];
+  readonly code = new CodeAgents(this);
+  readonly features: AgentFeature[] = [skillRunners, this.code.feature, bidding, charging];
   /** Released last to first when the host closes. */
   readonly resources: AsyncDisposableStack;
 
@@ -144,6 +146,7 @@ export class Host implements AsyncDisposable {
     this.market = resources.use(new Market(this));
 
     resources.adopt(setInterval(() => this.#indexWhileIdle(), INDEX_MS).unref(), clearInterval);
+    resources.use(this.code);
     resources.defer(() => this.agents.close());
   }
 

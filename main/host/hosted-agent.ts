@@ -139,8 +139,16 @@ export class HostedAgent {
     return this.save({});
   }
 
-  override(overrides: Partial<AgentSettings>): void {
-    this.#apply(this.#record, { ...this.#overrides, ...overrides });
+  /** Returns the function that takes them back. */
+  override(overrides: Partial<AgentSettings>): () => void {
+    const before = this.#overrides;
+    this.#apply(this.#record, { ...before, ...overrides });
+    return () => {
+      const standing = Object.entries({ ...this.#overrides, ...before }).filter(
+        ([name]) => name in this.#overrides && (name in before || !(name in overrides)),
+      );
+      this.#apply(this.#record, Object.fromEntries(standing));
+    };
   }
 
   /** Resolves once the port is bound and has been asked for a heartbeat. */
@@ -171,6 +179,11 @@ export class HostedAgent {
       }
       this.#enter('stopped');
     });
+  }
+
+  /** Resolves once no start or stop is under way. */
+  settled(): Promise<void> {
+    return this.#lifecycle.run('', () => Promise.resolve());
   }
 
   /** Applies what only a start reads. A stopped agent stays stopped. */

@@ -9,6 +9,10 @@ import type { HostedAgent } from './hosted-agent.ts';
 export interface ServeOptions extends HostOptions {
   /** Skill folders to add and start. */
   folders?: string[];
+  /** Lets a folder be a project, whose code then runs. */
+  allowCode?: boolean;
+  /** `false` leaves the agents that were running last time stopped. */
+  resume?: boolean;
   /** The first folder's agent gets it and the others follow. 0 picks free ones. */
   port?: number;
   panelPort?: number;
@@ -26,12 +30,13 @@ export interface Served {
 
 /** A host with its control API and agents running. If a folder's agent cannot start, nothing is left running. */
 export async function serve(options: ServeOptions): Promise<Served> {
-  const { folders = [], port, overrides = {} } = options;
+  const { folders = [], port, overrides = {}, allowCode, resume = true } = options;
   const host = await Host.open(options);
   try {
     await options.prepare?.(host);
     const named = new Set<HostedAgent>();
-    for (const folder of folders) for (const agent of await addPath(host, folder)) named.add(agent);
+    for (const folder of folders)
+      for (const agent of await addPath(host, folder, allowCode)) named.add(agent);
     if (folders.length === 0) host.agents.overrideAll(overrides);
     for (const [index, agent] of [...named].entries()) {
       if (port !== undefined) await agent.configure({ port: port === 0 ? 0 : port + index });
@@ -41,7 +46,7 @@ export async function serve(options: ServeOptions): Promise<Served> {
     const { url, token } = host.resources.use(await serveControl(host, options.panelPort));
     host.redactor.learn(token);
     await Promise.all([...named].map((agent) => host.agents.start(agent)));
-    await host.agents.resume();
+    if (resume) await host.agents.resume();
     if (host.vault.status().locked) {
       host.log.warn(lockedMessage(host.vault.status()));
       void host.vault.unlocked.then(() => {

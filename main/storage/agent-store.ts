@@ -7,11 +7,27 @@ export interface SkillSource {
   linked: boolean;
 }
 
+/** Where a code agent's program comes from, and what it last said of itself. */
+export interface CodeSource {
+  /** The project that the host runs. Without one, the program is started elsewhere and registers. */
+  folder?: string;
+  linked?: boolean;
+  /** The author and name under which such a program registers. */
+  claim?: string;
+  description?: string;
+  version?: string;
+  /** The settings that its code last asked for. */
+  declared?: Record<string, unknown>;
+  /** The names of its environment variables in the vault. */
+  secrets?: string[];
+}
+
 export interface AgentRecord {
   id: string;
   name: string;
   did: string;
   skills: SkillSource[];
+  code?: CodeSource;
   /** Only what the owner has set, so that defaults can improve. */
   settings: Record<string, unknown>;
   wantedRunning: boolean;
@@ -25,6 +41,7 @@ type AgentTables = {
     name: string;
     did: string;
     skills: string;
+    code: string | null;
     settings: string;
     wanted_running: number;
     created_at: number;
@@ -51,6 +68,7 @@ export class AgentStore {
       name: row.name,
       did: row.did,
       skills: JSON.parse(row.skills) as SkillSource[],
+      code: row.code === null ? undefined : (JSON.parse(row.code) as CodeSource),
       settings: JSON.parse(row.settings) as AgentRecord['settings'],
       wantedRunning: row.wanted_running === 1,
       createdAt: row.created_at,
@@ -64,6 +82,7 @@ export class AgentStore {
       name: agent.name,
       did: agent.did,
       skills: JSON.stringify(agent.skills),
+      code: agent.code ? JSON.stringify(agent.code) : null,
       settings: JSON.stringify(agent.settings),
       wanted_running: Number(agent.wantedRunning),
       created_at: agent.createdAt,

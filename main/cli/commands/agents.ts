@@ -14,12 +14,16 @@ function agentTable(agents: AgentSummary[]): string {
 export function addAgentCommands(program: Command): void {
   program
     .command('add')
-    .description('add the skills in a folder as agents, linked in place')
-    .argument('<dir>', 'a skill folder, a folder of skills, a ZIP or a definition file')
+    .description('add the skills or the project in a folder as agents, linked in place')
+    .argument('<dir>', 'a skill folder, a folder of skills, a project, a ZIP or a definition file')
+    .option('--allow-code', 'accept a project, whose code runs with your rights when it is started')
+    .option('--install', "install a project's packages")
     .addOption(jsonOption())
-    .action(async (dir: string, options: JsonOption) => {
+    .action(async (dir: string, options: JsonOption & { allowCode?: boolean; install?: boolean }) => {
       const { api } = await runningHost();
-      print(options, await api.agents.addPath.mutate({ path: resolve(dir) }), agentTable);
+      const agents = await api.agents.addPath.mutate({ path: resolve(dir), allowCode: options.allowCode });
+      for (const { id, code } of agents) if (code && options.install) await api.code.install.mutate({ id });
+      print(options, agents, agentTable);
     });
 
   program

@@ -20,6 +20,7 @@ export function addServeCommand(program: Command): void {
     .option('--port <n>', "the first agent's port; the others follow; 0 picks free ones", portNumber)
     .option('--panel-port <n>', "the panel's port", portNumber)
     .option('--max-concurrent <n>', 'tasks at once for each agent, for this run', wholeNumber(1, 100_000))
+    .option('--allow-code', 'let a folder be a project, whose code then runs with your rights')
     .addOption(jsonOption())
     .addOption(new Option('--lifeline', 'exit when standard input closes').hideHelp())
     .action(async (folders: string[], flags: ServeFlags) => {

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { SkepError } from '../../base/errors.ts';
 import { packagePath } from '../../base/package-path.ts';
 import { importSkills } from '../../skills/import.ts';
 import type { SkillSource } from '../../storage/agent-store.ts';
@@ -38,8 +39,10 @@ export const agentsRouter = router({
     .mutation(async ({ ctx: { host }, input }) => summarize(await host.agents.add(input))),
 
   addPath: procedure
-    .input(z.object({ path: z.string().min(1) }))
-    .mutation(async ({ ctx: { host }, input }) => (await addPath(host, input.path)).map(summarize)),
+    .input(z.object({ path: z.string().min(1), allowCode: z.boolean().optional() }))
+    .mutation(async ({ ctx: { host }, input }) =>
+      (await addPath(host, input.path, input.allowCode)).map(summarize),
+    ),
 
   /** A copy, so that the owner can edit it. */
   addBundled: procedure
@@ -49,6 +52,11 @@ export const agentsRouter = router({
     ),
 
   duplicate: agentProcedure.mutation(async ({ ctx: { host, agent } }) => {
+    if (agent.record.code)
+      throw new SkepError(
+        'code-agent',
+        'A code agent cannot be duplicated. Copy its project, and add the copy.',
+      );
     const { port, ...settings } = agent.record.settings;
     const copy = async (source: SkillSource): Promise<SkillSource> => {
       if (source.linked) return source;

@@ -41,7 +41,10 @@ export const codeRouter = router({
     .mutation(async ({ ctx: { host }, input }) => {
       const agent = await addProject(host, input.source, input.allowCode);
       if (agent) return summarize(agent);
-      throw new SkepError('no-project', 'That is no project. Choose a folder with a start script or an entry file.');
+      throw new SkepError(
+        'no-project',
+        'That is no project. Choose a folder with a start script or an entry file.',
+      );
     }),
 
   project: agentProcedure.query(async ({ ctx: { host, agent } }) => ({

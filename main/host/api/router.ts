@@ -1,5 +1,6 @@
 import { agentsRouter } from './agents.ts';
 import { binduRouter } from './bindu.ts';
+import { codeRouter } from './code.ts';
 import { dataRouter } from './data.ts';
 import { hostRouter } from './host.ts';
 import { identityRouter } from './identity.ts';
@@ -16,6 +17,7 @@ import { router } from './trpc.ts';
 export const appRouter = router({
   agents: agentsRouter,
   bindu: binduRouter,
+  code: codeRouter,
   data: dataRouter,
   host: hostRouter,
   identity: identityRouter,

@@ -12,6 +12,7 @@ export async function createAgents({ schema }: Database): Promise<void> {
     .addColumn('name', 'text', (column) => column.notNull())
     .addColumn('did', 'text', (column) => column.notNull())
     .addColumn('skills', 'text', (column) => column.notNull())
+    .addColumn('code', 'text')
     .addColumn('settings', 'text', (column) => column.notNull())
     .addColumn('wanted_running', 'integer', (column) => column.notNull())
     .addColumn('created_at', 'bigint', (column) => column.notNull())
