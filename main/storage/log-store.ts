@@ -43,8 +43,9 @@ export class LogStore {
   async read({ source, levels, search, after, before, limit }: LogQuery): Promise<LogLine[]> {
     let query = this.#database.selectFrom('logs').selectAll().limit(limit);
     if (source !== undefined) query = query.where('source', '=', source);
+    if (levels?.length === 0) return [];
     if (levels) query = query.where('level', 'in', levels);
-    if (search) query = query.where(sql<boolean>`instr(lower(text), lower(${search})) > 0`);
+    if (search) query = query.where(sql<boolean>`replace(lower(text), lower(${search}), '') != lower(text)`);
     if (before !== undefined) query = query.where('id', '<', before);
     if (after !== undefined) return query.where('id', '>', after).orderBy('id').execute();
     return (await query.orderBy('id', 'desc').execute()).reverse();

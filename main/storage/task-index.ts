@@ -3,6 +3,7 @@ import { sql } from 'kysely';
 import { KeyedLock } from '../base/keyed-lock.ts';
 import type { Part, Task, TaskState } from '../tasks/task.ts';
 import { inContext, inStates, type SqlTaskStore, type TaskQuery } from './task-store.ts';
+import { textSearchOf, type TextSearch } from './text-search.ts';
 
 const TASKS_PER_SLICE = 100;
 /** Of a longer message or result, only this much of the start can be searched. */
@@ -35,10 +36,12 @@ export interface TaskSearch {
 /** The owner's view of every agent's tasks, newest first. Text is indexed off the path of a request. */
 export class TaskIndex {
   readonly #store: SqlTaskStore;
+  readonly #search: TextSearch;
   readonly #lock = new KeyedLock();
 
   constructor(store: SqlTaskStore) {
     this.#store = store;
+    this.#search = textSearchOf(store.database);
   }
 
   async list({
@@ -61,10 +64,9 @@ export class TaskIndex {
     const byId = await summaries(query.where('id', '=', words.join(' ')), 'tasks.key', before, limit);
     if (byId.length > 0) return byId;
     await this.catchUp();
-    const phrases = words.map((word) => `"${spaced(word).replaceAll('"', '""')}"`).join(' ');
     const matching = query
       .innerJoin('task_search', 'task_search.rowid', 'tasks.key')
-      .where(sql<boolean>`task_search match ${phrases}`);
+      .where(this.#search.matches(words));
     // Ordered by the index's own key, a search stops at `limit` matches instead of sorting them all.
     return summaries(matching as TaskQuery, 'task_search.rowid', before, limit);
   }
@@ -99,13 +101,14 @@ export class TaskIndex {
         .updateTable('tasks')
         .set({ searchable: 1 })
         .where((where) => where.or(tasks.map(({ key, sequence }) => where.and({ key, sequence }))))
+        .where('searchable', '=', 0)
         .returning('key')
         .execute();
       const keys = new Set(marked.map((row) => row.key));
       const rows = tasks
         .filter((task) => keys.has(task.key))
         .map((task) => ({ rowid: BigInt(task.key), text: searchText(task) }));
-      if (rows.length > 0) await transaction.replaceInto('task_search').values(rows).execute();
+      if (rows.length > 0) await this.#search.put(transaction, rows);
     });
   }
 }
@@ -125,17 +128,10 @@ function summaries(
 }
 
 function searchText({ history, artifacts }: Task): string {
-  return spaced([...history, ...artifacts].flatMap(({ parts }) => parts.map(partText)).join('\n'));
+  return [...history, ...artifacts].flatMap(({ parts }) => parts.map(partText)).join('\n');
 }
 
 function partText(part: Part): string {
   if (part.kind === 'file') return part.file.name ?? '';
   return (part.kind === 'text' ? part.text : JSON.stringify(part.data)).slice(0, INDEXED_CHARS);
-}
-
-/** Scripts without spaces are indexed a character at a time, so that a word of any length is a phrase. */
-function spaced(text: string): string {
-  return text
-    .replace(/[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/gu, ' $& ')
-    .replaceAll('\0', ' ');
 }

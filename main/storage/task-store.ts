@@ -1,11 +1,11 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { sql, type CompiledQuery, type SelectQueryBuilder } from 'kysely';
-import type { ContextSummary, Page, Scope, TaskFilter, TaskStore } from '../tasks/store.ts';
+import type { Committed, ContextSummary, Page, Scope, TaskFilter, TaskStore } from '../tasks/store.ts';
 import { FINAL_STATES, type Task, type TaskEvent, type TaskState } from '../tasks/task.ts';
 import { blankTask, replay } from '../tasks/transition.ts';
 import type { Database } from './database.ts';
 import { compiledOnce, inStatements } from './statements.ts';
-import type { TaskDatabase, TaskRow, TaskTables } from './task-tables.ts';
+import { messageDigest, type TaskDatabase, type TaskRow, type TaskTables } from './task-tables.ts';
 import { TaskWriter } from './task-writer.ts';
 
 export type TaskQuery = SelectQueryBuilder<TaskTables, 'tasks', object>;
@@ -13,7 +13,7 @@ export type TaskQuery = SelectQueryBuilder<TaskTables, 'tasks', object>;
 export class SqlTaskStore implements TaskStore {
   readonly database: TaskDatabase;
   readonly writer: TaskWriter;
-  readonly #tasksWithMessage: (messageId: [string]) => CompiledQuery<{ task_key: number }>;
+  readonly #taskWithMessage: (digest: [string]) => CompiledQuery<{ task_key: number }>;
   #lastKey: number;
 
   static async open(database: Database): Promise<SqlTaskStore> {
@@ -24,24 +24,24 @@ export class SqlTaskStore implements TaskStore {
       .orderBy('key', 'desc')
       .limit(1)
       .executeTakeFirst();
-    return new SqlTaskStore(tables, last?.key ?? 0);
+    return new SqlTaskStore(tables, new TaskWriter(tables), last?.key);
   }
 
-  private constructor(database: TaskDatabase, lastKey: number) {
+  protected constructor(database: TaskDatabase, writer: TaskWriter, lastKey = 0) {
     this.database = database;
-    this.writer = new TaskWriter(database);
-    this.#tasksWithMessage = compiledOnce(
-      database.selectFrom('task_messages').select('task_key').where('message_id', '=', ''),
+    this.writer = writer;
+    this.#taskWithMessage = compiledOnce(
+      database.selectFrom('task_messages').select('task_key').where('digest', '=', ''),
     );
     // Starting from the clock keeps a deleted task's key from being given out again after a restart.
     this.#lastKey = Math.max(lastKey, Date.now() * 1000);
   }
 
-  nextKey(): number {
+  nextKey(): number | Promise<number> {
     return ++this.#lastKey;
   }
 
-  append(task: Task, event: TaskEvent): Promise<void> {
+  append(task: Task, event: TaskEvent): Promise<Committed> {
     return this.writer.append(task, event);
   }
 
@@ -50,17 +50,9 @@ export class SqlTaskStore implements TaskStore {
   }
 
   async findByMessage(scope: Scope, messageId: string): Promise<Task | undefined> {
-    const { rows } = await this.database.executeQuery(this.#tasksWithMessage([messageId]));
-    if (rows.length === 0) return undefined;
-    return (
-      await this.load(
-        this.#scoped(scope).where(
-          'key',
-          'in',
-          rows.map((row) => row.task_key),
-        ),
-      )
-    )[0];
+    const query = this.#taskWithMessage([messageDigest(scope, messageId)]);
+    const [row] = (await this.database.executeQuery(query)).rows;
+    return row && this.findByKey(row.task_key);
   }
 
   /** For the owner, who sees every caller's tasks. */
@@ -143,18 +135,17 @@ export class SqlTaskStore implements TaskStore {
       await this.database.transaction().execute(async (transaction) => {
         const submitted = await transaction
           .selectFrom('task_events')
-          .select('event')
+          .innerJoin('tasks', 'key', 'task_key')
+          .select(['event', 'agent_id as agentId', 'caller_id as callerId'])
           .where('task_key', 'in', keys)
           .where('type', '=', 'submitted')
           .execute();
-        const messageIds = submitted
-          .map(parseEvent)
-          .flatMap((event) => ('message' in event ? event.message.messageId : []));
-        await transaction
-          .deleteFrom('task_messages')
-          .where('message_id', 'in', messageIds)
-          .where('task_key', 'in', keys)
-          .execute();
+        const digests = submitted.flatMap((row) => {
+          const event = parseEvent(row);
+          return event.type === 'submitted' ? messageDigest(row, event.message.messageId) : [];
+        });
+        for (const some of inStatements(digests))
+          await transaction.deleteFrom('task_messages').where('digest', 'in', some).execute();
         await transaction.deleteFrom('task_events').where('task_key', 'in', keys).execute();
         await transaction.deleteFrom('task_search').where('rowid', 'in', keys).execute();
         await transaction.deleteFrom('tasks').where('key', 'in', keys).execute();
@@ -163,30 +154,8 @@ export class SqlTaskStore implements TaskStore {
     return rows.length;
   }
 
-  /** Folds the events of each task that `query` finds. Progress changes no task, so it is not read. */
-  async load(query: TaskQuery): Promise<Task[]> {
-    const tasks: Task[] = [];
-    for (const rows of inStatements(await query.selectAll('tasks').execute())) {
-      const events = await this.database
-        .selectFrom('task_events')
-        .select(['task_key', 'sequence', 'event'])
-        .where(
-          'task_key',
-          'in',
-          rows.map((row) => row.key),
-        )
-        .where('type', '!=', 'updated')
-        .orderBy('task_key')
-        .orderBy('sequence')
-        .execute();
-      const byTask = Map.groupBy(events, (event) => event.task_key);
-      for (const row of rows) {
-        // A commit between the two reads may have added events that the row does not count yet.
-        const own = byTask.get(row.key)?.filter((event) => event.sequence <= row.sequence);
-        if (own) tasks.push(taskOf(row, own.map(parseEvent)));
-      }
-    }
-    return tasks;
+  load(query: TaskQuery): Promise<Task[]> {
+    return loadTasks(this.database, query);
   }
 
   #scoped({ agentId, callerId }: Scope, { contextId, states, updatedSince }: TaskFilter = {}): TaskQuery {
@@ -200,6 +169,32 @@ export class SqlTaskStore implements TaskStore {
   }
 }
 
+/** Folds the events of each task that `query` finds. Progress changes no task, so it is not read. */
+export async function loadTasks(database: TaskDatabase, query: TaskQuery): Promise<Task[]> {
+  const tasks: Task[] = [];
+  for (const rows of inStatements(await query.selectAll('tasks').execute())) {
+    const events = await database
+      .selectFrom('task_events')
+      .select(['task_key', 'sequence', 'event'])
+      .where(
+        'task_key',
+        'in',
+        rows.map((row) => row.key),
+      )
+      .where('type', '!=', 'updated')
+      .orderBy('task_key')
+      .orderBy('sequence')
+      .execute();
+    const byTask = Map.groupBy(events, (event) => event.task_key);
+    for (const row of rows) {
+      // A commit between the two reads may have added events that the row does not count yet.
+      const own = byTask.get(row.key)?.filter((event) => event.sequence <= row.sequence);
+      if (own) tasks.push(taskOf(row, own.map(parseEvent)));
+    }
+  }
+  return tasks;
+}
+
 /** As a subquery, so that the planner starts from the context's few tasks and not from the agent's many. */
 export function inContext(query: TaskQuery, contextId: string): TaskQuery {
   return query.where('key', 'in', (where) =>
@@ -208,6 +203,7 @@ export function inContext(query: TaskQuery, contextId: string): TaskQuery {
 }
 
 export function inStates(query: TaskQuery, states: TaskState[]): TaskQuery {
+  if (states.length === 0) return query.where(sql<boolean>`1 = 0`);
   const matching = query.where('state', 'in', states);
   // The planner uses the partial index on state only when it sees that index's own condition.
   return states.includes('completed') ? matching : matching.where('state', '!=', sql.lit('completed'));

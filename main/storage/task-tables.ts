@@ -1,4 +1,6 @@
+import { hash } from 'node:crypto';
 import type { Kysely } from 'kysely';
+import type { Scope } from '../tasks/store.ts';
 import type { TaskEvent, TaskState } from '../tasks/task.ts';
 
 export interface TaskRow {
@@ -20,8 +22,13 @@ export interface TaskRow {
 export type TaskTables = {
   tasks: TaskRow;
   task_events: { task_key: number; sequence: number; type: TaskEvent['type']; event: string };
-  task_messages: { message_id: string; task_key: number };
+  task_messages: { digest: string; task_key: number };
   task_search: { rowid: number | bigint; text: string };
 };
 
 export type TaskDatabase = Kysely<TaskTables>;
+
+/** A message id counts only for its agent and caller. 132 bits of their digest keep the index small. */
+export function messageDigest({ agentId, callerId }: Scope, messageId: string): string {
+  return hash('sha256', JSON.stringify([agentId, callerId, messageId]), 'base64url').slice(0, 22);
+}

@@ -1,19 +1,22 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
-import type { CompiledQuery } from 'kysely';
+import type { CompiledQuery, Transaction } from 'kysely';
 import { z } from 'zod';
 import { SkepError, messageOf } from '../base/errors.ts';
+import type { Committed } from '../tasks/store.ts';
 import type { Task, TaskEvent } from '../tasks/task.ts';
 import { setting } from './settings-store.ts';
 import { bulkInsert } from './statements.ts';
-import type { TaskDatabase, TaskRow, TaskTables } from './task-tables.ts';
+import { messageDigest, type TaskDatabase, type TaskRow, type TaskTables } from './task-tables.ts';
 
 const PREVIEW_CHARS = 160;
 const RETRY_MS = 500;
 
-interface Entry extends PromiseWithResolvers<void> {
-  task: Task;
-  event: TaskEvent;
+export interface Entry extends Committed, PromiseWithResolvers<Committed> {
   json: string;
+  /** A commit that held it has failed, perhaps only in reporting its success. */
+  inDoubt?: boolean;
+  /** Why it was left out of a commit that went ahead. */
+  refusal?: Error;
 }
 
 /** Commits all the events of one turn of the event loop together, so many tasks share one disk sync. */
@@ -36,8 +39,8 @@ export class TaskWriter {
     return Math.abs(Date.now() - this.#lastEventAt);
   }
 
-  append(task: Task, event: TaskEvent): Promise<void> {
-    const entry = { task, event, json: JSON.stringify(event), ...Promise.withResolvers<void>() };
+  append(task: Task, event: TaskEvent): Promise<Committed> {
+    const entry = { task, event, json: JSON.stringify(event), ...Promise.withResolvers<Committed>() };
     this.#pending.push(entry);
     this.#lastEventAt = event.at;
     this.#draining ??= this.#drain();
@@ -64,15 +67,26 @@ export class TaskWriter {
     await this.#draining;
   }
 
+  protected commit(batch: Entry[]): Promise<void> {
+    return this.#database.transaction().execute((transaction) => this.write(transaction, batch));
+  }
+
+  protected async write(transaction: Transaction<TaskTables>, entries: Entry[]): Promise<void> {
+    for (const statement of this.#statementsFor(entries)) await transaction.executeQuery(statement);
+  }
+
   async #drain(): Promise<void> {
     while (this.#pending.length > 0) {
       await nextTurn();
       const batch = this.#pending;
       this.#pending = [];
       try {
-        await this.#commit(batch);
+        await this.commit(batch);
         this.#fault = undefined;
-        for (const entry of batch) entry.resolve();
+        for (const entry of batch) {
+          if (entry.refusal) entry.reject(entry.refusal);
+          else entry.resolve(entry);
+        }
       } catch (error) {
         this.#setBack(batch, error);
         if (this.#pending.length > 0) await sleep(RETRY_MS);
@@ -84,7 +98,8 @@ export class TaskWriter {
   /** New tasks are refused. Acknowledged ones keep their events, results above all, until the disk recovers. */
   #setBack(batch: Entry[], cause: unknown): void {
     const reason = `Tasks cannot be saved: ${messageOf(cause)}. Check the data folder's free space and permissions.`;
-    this.#fault = new SkepError('storage-failed', reason, { cause });
+    this.#fault = cause instanceof SkepError ? cause : new SkepError('storage-failed', reason, { cause });
+    for (const entry of batch) entry.inDoubt = true;
     const entries = [...batch, ...this.#pending];
     const unborn = new Set(entries.filter(({ event }) => event.sequence === 1).map(({ task }) => task.key));
     this.#pending = [];
@@ -92,13 +107,6 @@ export class TaskWriter {
       if (this.#givingUp || unborn.has(entry.task.key)) entry.reject(this.#fault);
       else this.#pending.push(entry);
     }
-  }
-
-  #commit(batch: Entry[]): Promise<void> {
-    const statements = this.#statementsFor(batch);
-    return this.#database.transaction().execute(async (transaction) => {
-      for (const statement of statements) await transaction.executeQuery(statement);
-    });
   }
 }
 
@@ -135,7 +143,9 @@ function batchStatements(database: TaskDatabase): (batch: Entry[]) => CompiledQu
     ),
     ...addMessages(
       batch.flatMap(({ task, event }) =>
-        event.type === 'submitted' ? { message_id: event.message.messageId, task_key: task.key } : [],
+        event.type === 'submitted'
+          ? { digest: messageDigest(task, event.message.messageId), task_key: task.key }
+          : [],
       ),
     ),
   ];

@@ -1,25 +1,22 @@
 import { v7 as timeOrderedUuid } from 'uuid';
-import { SkepError } from '../base/errors.ts';
+import { codeOf } from '../base/errors.ts';
 import { KeyedLock } from '../base/keyed-lock.ts';
 import { Listeners } from '../base/listeners.ts';
-import { Interruption, failureOf, type AttemptPlan } from './attempt.ts';
+import type { AttemptPlan } from './attempt.ts';
 import { earlierMessages } from './earlier.ts';
-import { TaskError, agentStopped, taskNotFound } from './errors.ts';
+import { TaskError, agentStopped, taskCanceled, taskNotFound } from './errors.ts';
 import { LiveTask } from './live-task.ts';
+import { LocalScheduler } from './local-scheduler.ts';
 import type { Runner } from './runner.ts';
-import { Scheduler, type QueueLimits } from './scheduler.ts';
+import type { Load, Scheduler, TaskLimits, Workload } from './scheduler.ts';
 import type { ContextSummary, Page, Scope, TaskFilter, TaskStore } from './store.ts';
-import { isFinal, isSettled } from './task.ts';
+import { isFinal, isSettled, referenceOf } from './task.ts';
 import type { Message, Metadata, Task, TaskChange, TaskEvent, TaskIdentity } from './task.ts';
 import { blankTask, transition } from './transition.ts';
 
-const EVENTS_PER_READ = 64;
+export type { TaskLimits };
 
-export interface TaskLimits extends QueueLimits {
-  timeoutMs: number;
-  /** Further attempts after an interruption, or after an error whose `retryable` is true. */
-  retries: number;
-}
+const RACES_LOST_AT_MOST = 3;
 
 export interface EngineOptions {
   agentId: string;
@@ -30,6 +27,8 @@ export interface EngineOptions {
   stamp?: () => Metadata | undefined;
   /** Signs a result before it is committed. */
   seal?: AttemptPlan['seal'];
+  /** For a store that several hosts share. Without one, every task runs in this process. */
+  scheduler?: (workload: Workload) => Scheduler;
 }
 
 export interface Submission {
@@ -56,70 +55,46 @@ export class TaskEngine {
   readonly events = new Listeners<[Task, TaskEvent]>();
   readonly #options: EngineOptions;
   readonly #store: TaskStore;
-  readonly #live = new Map<string, { live: LiveTask; release: () => void }>();
+  readonly #scheduler: Scheduler;
   readonly #messageLock = new KeyedLock();
   readonly #taskLock = new KeyedLock();
-  readonly #scheduler = new Scheduler((task) => this.#plan(task));
-  #running = false;
 
   constructor(options: EngineOptions) {
+    const { agentId, store, limits, scheduler = (workload) => new LocalScheduler(workload) } = options;
     this.#options = options;
-    this.#store = options.store;
+    this.#store = store;
+    this.#scheduler = scheduler({
+      agentId,
+      store,
+      limits,
+      open: (task) => this.#open(task),
+      plan: (task) => this.#plan(task),
+    });
   }
 
-  get load(): { working: number; queued: number } {
-    return { working: this.#scheduler.working, queued: this.#scheduler.queued };
+  get load(): Load {
+    return this.#scheduler.load;
   }
 
   /** Settles the tasks that a crash left working. */
-  async recover(): Promise<void> {
-    const crash = new Interruption('The task was interrupted: its host ended while it ran. Send it again.');
-    const { retries } = this.#options.limits();
-    const tasks = await this.#store.unsettled(this.#options.agentId);
-    await Promise.all(
-      tasks.flatMap((task) => this.#open(task).record(failureOf(task, crash, retries)) ?? []),
-    );
+  recover(): Promise<void> {
+    return this.#scheduler.recover();
   }
 
   /** Accepts messages from now on, and runs what is queued. */
-  async start(): Promise<void> {
-    if (this.#running) return;
-    for (const task of await this.#store.unsettled(this.#options.agentId)) {
-      const release = this.#scheduler.reserve(task.history.flatMap((message) => message.parts));
-      this.#schedule(this.#open(task), release);
-    }
-    this.#running = true;
+  start(): Promise<void> {
+    return this.#scheduler.start();
   }
 
   /** Interrupts the working tasks. Queued ones stay stored, and run at the next start. */
-  async stop(): Promise<void> {
-    this.#running = false;
-    await this.#scheduler.halt(
-      new Interruption('The task was interrupted: its agent was stopped. Send it again.'),
-    );
-    for (const [reference, { live, release }] of this.#live) {
-      while (live.committed !== live.latest && !live.abandoned) await live.changed.next();
-      this.#live.delete(reference);
-      release();
-      live.abandon(agentStopped());
-    }
+  stop(): Promise<void> {
+    return this.#scheduler.stop();
   }
 
   /** Resolves once the message is committed. A repeated `messageId` returns its task and runs nothing. */
   submit(submission: Submission): Promise<Task> {
-    const { callerId, message, taskId } = submission;
-    const scope = this.#scope(callerId);
-    return this.#messageLock.run(referenceOf(callerId, message.messageId), async () => {
-      const first = await this.#store.findByMessage(scope, message.messageId);
-      if (first) return first;
-      for (const id of new Set(message.referenceTaskIds)) await this.get(callerId, id);
-      if (taskId === undefined) return this.#accept(this.#blank(submission, timeOrderedUuid()), submission);
-      return this.#withTask(callerId, taskId, (live) => {
-        if (!live && submission.mustExist) throw taskNotFound(taskId);
-        if (live) refuseContinuation(live.latest, submission);
-        return this.#accept(live ?? this.#blank(submission, taskId), submission);
-      });
-    });
+    const reference = referenceOf(submission.callerId, submission.message.messageId);
+    return this.#messageLock.run(reference, () => againWhenOvertaken(() => this.#submit(submission)));
   }
 
   async get(callerId: string, id: string): Promise<Task> {
@@ -164,19 +139,8 @@ export class TaskEngine {
   }
 
   /** Resolves once the task is finished or waits for its caller. */
-  async settled(task: TaskIdentity, signal?: AbortSignal): Promise<Task> {
-    const live = this.#liveOf(task);
-    if (!live) {
-      const stored = await this.get(task.callerId, task.id);
-      if (isSettled(stored.state)) return stored;
-      if (!this.#running) throw agentStopped();
-      return this.settled(task, signal);
-    }
-    while (!isSettled(live.committed.state) || live.committed !== live.latest) {
-      if (live.abandoned) throw live.abandoned;
-      await live.changed.next(signal);
-    }
-    return live.committed;
+  settled(task: TaskIdentity, signal?: AbortSignal): Promise<Task> {
+    return this.#scheduler.settled(task, signal);
   }
 
   /**
@@ -190,14 +154,7 @@ export class TaskEngine {
     let task = snapshot;
     let cursor = catchUp && snapshot.state === 'working' ? 0 : snapshot.sequence;
     while (!isSettled(task.state)) {
-      const live = this.#liveOf(task);
-      while (live && live.committed.sequence <= cursor) {
-        if (live.abandoned) throw live.abandoned;
-        await live.changed.next(signal);
-      }
-      const events = await this.#store.eventsAfter(task.key, cursor, EVENTS_PER_READ);
-      if (events.length === 0) throw this.#running ? taskNotFound(task.id) : agentStopped();
-      for (const event of events) {
+      for (const event of await this.#scheduler.eventsAfter(task, cursor, signal)) {
         cursor = event.sequence;
         if (cursor > snapshot.sequence) task = transition(task, event) ?? task;
         else if (event.type !== 'updated' || event.attempt !== snapshot.attempt) continue;
@@ -207,67 +164,67 @@ export class TaskEngine {
     }
   }
 
+  async #submit(submission: Submission): Promise<Task> {
+    const { callerId, message, taskId } = submission;
+    const first = await this.#store.findByMessage(this.#scope(callerId), message.messageId);
+    if (first) return first;
+    for (const id of new Set(message.referenceTaskIds)) await this.get(callerId, id);
+    if (taskId === undefined)
+      return this.#accept(await this.#blank(submission, timeOrderedUuid()), submission);
+    return this.#withTask(callerId, taskId, async (live) => {
+      if (!live && submission.mustExist) throw taskNotFound(taskId);
+      if (live) refuseContinuation(live.latest, submission);
+      return this.#accept(live ?? (await this.#blank(submission, taskId)), submission);
+    });
+  }
+
   async #accept(live: LiveTask, submission: Submission): Promise<Task> {
     const { message, priority, timeoutMs } = submission;
-    if (!this.#running) throw agentStopped();
-    this.#scheduler.refuseWhenFull(message.parts, this.#options.limits());
-    const release = this.#scheduler.reserve(message.parts);
+    const place = await this.#scheduler.reserve(message.parts);
+    let task: Task | undefined;
     try {
       const admitted = submission.admit && (await submission.admit(live.latest));
       const metadata = admitted ? { ...submission.metadata, ...admitted } : submission.metadata;
       const commit = live.record({ type: 'submitted', message, metadata, priority, timeoutMs });
       if (!commit) throw agentStopped();
-      // Admission may have been paid for, so a task that a stop overtook is kept for the next start.
-      if (this.#running) this.#schedule(live, release);
-      else release();
-      return await commit;
-    } catch (error) {
-      release();
-      this.#live.delete(referenceOf(live.latest.callerId, live.latest.id));
-      throw error;
+      place.fill(live);
+      task = await commit;
+      return task;
+    } finally {
+      place.finish(task !== undefined);
     }
   }
 
-  #schedule(live: LiveTask, release: () => void): void {
-    this.#live.set(referenceOf(live.latest.callerId, live.latest.id), { live, release });
-    this.#scheduler.setConcurrency(this.#options.limits().concurrency);
-    this.#scheduler.enqueue(live, release);
-  }
-
   #change(callerId: string, id: string, change: TaskChange): Promise<Task> {
-    return this.#withTask(callerId, id, async (live) => {
-      if (!live) throw taskNotFound(id);
-      const commit = live.record(change);
-      if (!commit) throw live.abandoned ?? finished(live.latest);
-      if (change.type === 'canceled')
-        this.#scheduler.abort(live, new SkepError('canceled', 'The task was cancelled.'));
-      return commit;
-    });
+    return againWhenOvertaken(() =>
+      this.#withTask(callerId, id, async (live) => {
+        if (!live) throw taskNotFound(id);
+        const commit = live.record(change);
+        if (!commit) throw live.abandoned ?? finished(live.latest);
+        if (change.type === 'canceled') this.#scheduler.abort(live.latest, taskCanceled());
+        return commit;
+      }),
+    );
   }
 
   /** The lock keeps two requests from each loading the same stored task and changing their own copy. */
   #withTask(callerId: string, id: string, work: (live?: LiveTask) => Promise<Task>): Promise<Task> {
     return this.#taskLock.run(referenceOf(callerId, id), async () => {
-      const live = this.#liveOf({ callerId, id });
+      const live = this.#scheduler.liveOf({ callerId, id });
       const stored = live ? undefined : await this.#store.find(this.#scope(callerId), id);
-      return work(live ?? this.#liveOf({ callerId, id }) ?? (stored && this.#open(stored)));
+      return work(live ?? this.#scheduler.liveOf({ callerId, id }) ?? (stored && this.#open(stored)));
     });
   }
 
-  #blank({ callerId, contextId = timeOrderedUuid() }: Submission, id: string): LiveTask {
+  async #blank({ callerId, contextId = timeOrderedUuid() }: Submission, id: string): Promise<LiveTask> {
     const { agentId } = this.#options;
-    return this.#open(
-      blankTask({ key: this.#store.nextKey(), agentId, callerId, id, contextId }, Date.now()),
-    );
+    const key = await this.#store.nextKey();
+    return this.#open(blankTask({ key, agentId, callerId, id, contextId }, Date.now()));
   }
 
   #open(stored: Task): LiveTask {
     const live: LiveTask = new LiveTask(stored, this.#store, (task, event) => {
-      if (task === live.latest && isSettled(task.state)) {
-        const reference = referenceOf(task.callerId, task.id);
-        this.#live.get(reference)?.release();
-        this.#live.delete(reference);
-      }
+      if (task === live.latest && isSettled(task.state)) this.#scheduler.onSettled?.(task);
       this.events.notify(task, event);
     });
     return live;
@@ -286,17 +243,20 @@ export class TaskEngine {
     };
   }
 
-  #liveOf({ callerId, id }: Pick<Task, 'callerId' | 'id'>): LiveTask | undefined {
-    return this.#live.get(referenceOf(callerId, id))?.live;
-  }
-
   #scope(callerId: string): Scope {
     return { agentId: this.#options.agentId, callerId };
   }
 }
 
-function referenceOf(callerId: string, id: string): string {
-  return `${callerId.length}:${callerId}${id}`;
+/** The locks above hold within one host. Between hosts the store picks a winner, and the loser looks again. */
+async function againWhenOvertaken(work: () => Promise<Task>): Promise<Task> {
+  for (let lost = 0; ; lost += 1) {
+    try {
+      return await work();
+    } catch (error) {
+      if (codeOf(error) !== 'task-overtaken' || lost === RACES_LOST_AT_MOST) throw error;
+    }
+  }
 }
 
 function finished({ id, state }: Task): TaskError {

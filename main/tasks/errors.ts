@@ -4,6 +4,7 @@ export type TaskErrorCode =
   | 'task-not-found'
   | 'task-finished'
   | 'task-busy'
+  | 'task-overtaken'
   | 'context-not-found'
   | 'context-mismatch'
   | 'queue-full'
@@ -19,4 +20,12 @@ export function taskNotFound(id: string): TaskError {
 
 export function agentStopped(): TaskError {
   return new TaskError('agent-stopped', 'The agent is stopped. Start it and try again.');
+}
+
+export function taskCanceled(): SkepError {
+  return new SkepError('canceled', 'The task was cancelled.');
+}
+
+export function overtaken(id: string): TaskError {
+  return new TaskError('task-overtaken', `Another host changed task ${id} first. Try again.`);
 }

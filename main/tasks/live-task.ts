@@ -30,15 +30,22 @@ export class LiveTask {
     if (!next) return undefined;
     const appended = this.#store.append(next, event);
     this.latest = next;
-    const commit = appended.then(() => {
-      this.committed = next;
-      this.#publish(next, event);
+    const commit = appended.then((stored) => {
+      const committed = stored ?? { task: next, event };
+      if (this.latest === next) this.latest = committed.task;
+      this.committed = committed.task;
+      this.#publish(committed.task, committed.event);
       this.changed.notify();
-      return next;
+      return committed.task;
     });
     // Callers need not wait for a commit: whoever waits on the task hears of its failure.
     commit.catch((error: Error) => this.abandon(error));
     return commit;
+  }
+
+  /** Resolves once no commit is on its way. */
+  async flushed(): Promise<void> {
+    while (this.committed !== this.latest && !this.abandoned) await this.changed.next();
   }
 
   abandon(reason: Error): void {

@@ -1,92 +1,72 @@
-import PQueue from 'p-queue';
-import { Attempt, type AttemptPlan } from './attempt.ts';
+import { Interruption, type AttemptPlan } from './attempt.ts';
 import { TaskError } from './errors.ts';
 import type { LiveTask } from './live-task.ts';
-import type { Part, Task } from './task.ts';
+import type { TaskStore } from './store.ts';
+import type { Part, Task, TaskEvent, TaskIdentity } from './task.ts';
 
-export interface QueueLimits {
+export interface TaskLimits {
   concurrency: number;
   queued: number;
-  /** Unsettled tasks stay in memory, so their size is limited as well as their number. */
+  /** Where queued tasks stay in memory, their size is limited as well as their number. */
   queuedBytes: number;
+  timeoutMs: number;
+  /** Further attempts after an interruption, or after an error whose `retryable` is true. */
+  retries: number;
 }
 
-/** Decides when a task runs: by priority, then in arrival order, within the agent's limits. */
-export class Scheduler {
-  readonly #queue = new PQueue();
-  readonly #attempts = new Map<LiveTask, Attempt>();
-  readonly #plan: (task: Task) => AttemptPlan;
-  #places = 0;
-  #bytes = 0;
-
-  constructor(plan: (task: Task) => AttemptPlan) {
-    this.#plan = plan;
-  }
-
-  get working(): number {
-    return this.#attempts.size;
-  }
-
-  get queued(): number {
-    return this.#places - this.#attempts.size;
-  }
-
-  refuseWhenFull(parts: Part[], limits: QueueLimits): void {
-    const tooMany = this.#places >= limits.concurrency + limits.queued;
-    if (tooMany || (this.#places > 0 && this.#bytes + sizeOf(parts) > limits.queuedBytes)) {
-      const limit = tooMany ? `${limits.queued} tasks` : `${limits.queuedBytes / 2 ** 20} MiB`;
-      throw new TaskError('queue-full', `The agent's queue is full (${limit}). Try again later.`);
-    }
-  }
-
-  /** Holds a place until the returned function is called. */
-  reserve(parts: Part[]): () => void {
-    const bytes = sizeOf(parts);
-    let held = true;
-    this.#places += 1;
-    this.#bytes += bytes;
-    return () => {
-      if (!held) return;
-      held = false;
-      this.#places -= 1;
-      this.#bytes -= bytes;
-    };
-  }
-
-  setConcurrency(concurrency: number): void {
-    if (this.#queue.concurrency !== concurrency) this.#queue.concurrency = concurrency;
-  }
-
-  /** A task that was cancelled meanwhile refuses to start, so it needs no removal from the queue. */
-  enqueue(live: LiveTask, release: () => void): void {
-    const work = async (): Promise<void> => {
-      const attempt = new Attempt(live, this.#plan(live.latest));
-      this.#attempts.set(live, attempt);
-      await attempt.run();
-      this.#attempts.delete(live);
-      if (live.latest.state === 'submitted' && !live.abandoned) this.enqueue(live, release);
-      else release();
-    };
-    void this.#queue.add(work, { priority: live.latest.priority });
-  }
-
-  abort(live: LiveTask, reason: Error): void {
-    this.#attempts.get(live)?.abort(reason);
-  }
-
-  /** Aborts what runs and forgets what waits. */
-  async halt(reason: Error): Promise<void> {
-    this.#queue.pause();
-    for (const attempt of this.#attempts.values()) attempt.abort(reason);
-    await this.#queue.onPendingZero();
-    this.#queue.clear();
-    this.#queue.start();
-  }
+export interface Load {
+  working: number;
+  queued: number;
 }
 
-function sizeOf(parts: Part[]): number {
-  return parts.reduce(
-    (sum, part) => sum + (part.kind === 'text' ? part.text : JSON.stringify(part)).length,
-    0,
-  );
+/** What an engine lends its scheduler. */
+export interface Workload {
+  agentId: string;
+  store: TaskStore;
+  limits: () => TaskLimits;
+  open: (task: Task) => LiveTask;
+  plan: (task: Task) => AttemptPlan;
+}
+
+/** A place in the queue, held while a message is admitted and committed. */
+export interface Place {
+  /** Runs the task in its turn. Its `submitted` event is on its way to the store. */
+  fill(live: LiveTask): void;
+  /** That event was committed, or else never will be. */
+  finish(committed: boolean): void;
+}
+
+/** Decides where and when one agent's tasks run: by priority, then in arrival order, within its limits. */
+export interface Scheduler {
+  readonly load: Load;
+  /** Sees to it that tasks which a crash left working are settled. */
+  recover(): Promise<void>;
+  start(): Promise<void>;
+  /** Interrupts what this process runs, and fails whoever still waits. */
+  stop(): Promise<void>;
+  /** Throws when the agent is stopped or its queue is full. */
+  reserve(parts: Part[]): Place | Promise<Place>;
+  /** The task's writer, where every change has to go through one. */
+  liveOf(task: Pick<Task, 'callerId' | 'id'>): LiveTask | undefined;
+  /** Hears of a commit that left the task settled. */
+  onSettled?(task: Task): void;
+  /** Aborts the task's runner, if this process has it. */
+  abort(task: Task, reason: Error): void;
+  settled(task: TaskIdentity, signal?: AbortSignal): Promise<Task>;
+  /** The next few events after `sequence`, as soon as there is one. */
+  eventsAfter(task: TaskIdentity, sequence: number, signal?: AbortSignal): Promise<TaskEvent[]>;
+}
+
+export const EVENTS_PER_READ = 64;
+
+export function hostEnded(): Interruption {
+  return new Interruption('The task was interrupted: its host ended while it ran. Send it again.');
+}
+
+export function stoppedMidway(): Interruption {
+  return new Interruption('The task was interrupted: its agent was stopped. Send it again.');
+}
+
+export function queueFull(limit: string): TaskError {
+  return new TaskError('queue-full', `The agent's queue is full (${limit}). Try again later.`);
 }

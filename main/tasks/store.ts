@@ -23,14 +23,22 @@ export interface ContextSummary {
   taskIds: string[];
 }
 
+export interface Committed {
+  task: Task;
+  event: TaskEvent;
+}
+
 /** What the engine needs of storage. Reads see committed events only. */
 export interface TaskStore {
-  nextKey(): number;
+  nextKey(): number | Promise<number>;
   /**
    * Commits `event` together with the state that it led to, in the order of the calls.
    * When it rejects, every later event of that task is rejected too.
+   *
+   * A store that hosts share may find that the task has moved on. It then applies the change to the task as it
+   * stands and resolves to what it committed, or rejects with `task-overtaken` when the change no longer fits.
    */
-  append(task: Task, event: TaskEvent): Promise<void>;
+  append(task: Task, event: TaskEvent): Promise<Committed | void>;
   find(scope: Scope, id: string): Promise<Task | undefined>;
   findByMessage(scope: Scope, messageId: string): Promise<Task | undefined>;
   eventsAfter(key: number, sequence: number, limit: number): Promise<TaskEvent[]>;

@@ -127,6 +127,11 @@ export function isSettled(state: TaskState): boolean {
   return state !== 'submitted' && state !== 'working';
 }
 
+/** One string for an id together with the caller that chose it. */
+export function referenceOf(callerId: string, id: string): string {
+  return `${callerId.length}:${callerId}${id}`;
+}
+
 export function textOf(parts: Part[]): string {
   return parts.flatMap((part) => (part.kind === 'text' ? [part.text] : [])).join('\n');
 }

@@ -1,11 +1,14 @@
 import { sql } from 'kysely';
 import type { Database } from '../database.ts';
+import { isPostgres } from '../dialect.ts';
 
 export async function createTasks(database: Database): Promise<void> {
   const { schema } = database;
+  const postgres = isPostgres(database);
   await schema
     .createTable('tasks')
-    .addColumn('key', 'integer', (column) => column.primaryKey())
+    // SQLite's integer has 64 bits, and only under that name is it the row's own key.
+    .addColumn('key', postgres ? 'bigint' : 'integer', (column) => column.primaryKey())
     .addColumn('agent_id', 'text', (column) => column.notNull())
     .addColumn('caller_id', 'text', (column) => column.notNull())
     .addColumn('id', 'text', (column) => column.notNull())
@@ -35,12 +38,17 @@ export async function createTasks(database: Database): Promise<void> {
     .execute();
   await schema
     .createTable('task_messages')
-    .addColumn('message_id', 'text', (column) => column.notNull())
+    .addColumn('digest', 'text', (column) => column.primaryKey())
     .addColumn('task_key', 'bigint', (column) => column.notNull())
-    .addPrimaryKeyConstraint('task_messages_key', ['message_id', 'task_key'])
-    .modifyEnd(sql`without rowid`)
+    .$call((table) => (postgres ? table : table.modifyEnd(sql`without rowid`)))
     .execute();
-  await sql`create virtual table task_search using fts5(text, content='', contentless_delete=1)`.execute(
-    database,
-  );
+
+  const particular = postgres
+    ? [
+        sql`create sequence task_keys`,
+        sql`create table task_search (rowid bigint primary key, text text not null)`,
+        sql`create index task_search_words on task_search using gin (to_tsvector('simple', text))`,
+      ]
+    : [sql`create virtual table task_search using fts5(text, content='', contentless_delete=1)`];
+  for (const statement of particular) await statement.execute(database);
 }

@@ -1,9 +1,11 @@
 import type { Database } from '../database.ts';
+import { isPostgres } from '../dialect.ts';
 
-export async function createActivity({ schema }: Database): Promise<void> {
+export async function createActivity(database: Database): Promise<void> {
+  const { schema } = database;
   await schema
     .createTable('logs')
-    .addColumn('id', 'integer', (column) => column.primaryKey())
+    .addColumn('id', isPostgres(database) ? 'bigserial' : 'integer', (column) => column.primaryKey())
     .addColumn('source', 'text', (column) => column.notNull())
     .addColumn('at', 'bigint', (column) => column.notNull())
     .addColumn('level', 'text', (column) => column.notNull())
@@ -15,7 +17,7 @@ export async function createActivity({ schema }: Database): Promise<void> {
     .createTable('vitals')
     .addColumn('agent_id', 'text', (column) => column.notNull())
     .addColumn('at', 'bigint', (column) => column.notNull())
-    .addColumn('latency_ms', 'real')
+    .addColumn('latency_ms', 'double precision')
     .addColumn('misses', 'integer', (column) => column.notNull())
     .addColumn('restarts', 'integer', (column) => column.notNull())
     .addColumn('finished', 'integer', (column) => column.notNull())
