@@ -1,4 +1,5 @@
-import { existsSync } from 'node:fs';
+import { existsSync, globSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { whichCommand } from 'which-command';
 import { messageOf } from '../base/errors.ts';
@@ -82,7 +83,7 @@ export function describeFinding(finding: Finding): string {
 /** The first Python that is recent enough, else the first that runs. */
 export async function findPython(): Promise<Python | undefined> {
   let tooOld: Python | undefined;
-  for (const name of PYTHON_NAMES) {
+  for (const name of [...PYTHON_NAMES, ...pyenvPythons()]) {
     const path = await whichCommand(name);
     const output = path && (await check({ command: path, args: ['--version'] }).catch(() => ''));
     const version = output && /^Python (\S+)/.exec(output)?.[1];
@@ -91,6 +92,12 @@ export async function findPython(): Promise<Python | undefined> {
     tooOld ??= { path, version };
   }
   return tooOld;
+}
+
+/** pyenv's shims on PATH refuse to run any version but the selected one. */
+function pyenvPythons(): string[] {
+  const versions = join(process.env.PYENV_ROOT || join(homedir(), '.pyenv'), 'versions');
+  return globSync('3.1[2-4].*/bin/python3', { cwd: versions }).sort().map((path) => join(versions, path));
 }
 
 export function isRecent({ version }: Python): boolean {

@@ -15,7 +15,7 @@ interface LoginItem {
 
 /** Electron's own login items pass arguments only on Windows, and do not exist on Linux. */
 export function loginItem(home: string): LoginItem {
-  const args = [packagePath(), `--${HIDDEN_SWITCH}`, `--${HOME_SWITCH}=${home}`];
+  const args = [...(app.isPackaged ? [] : [packagePath()]), `--${HIDDEN_SWITCH}`, `--${HOME_SWITCH}=${home}`];
   if (process.platform === 'win32') {
     const quoted = { args: args.map((word) => `"${word}"`) };
     return {
@@ -23,7 +23,9 @@ export function loginItem(home: string): LoginItem {
       set: (openAtLogin) => app.setLoginItemSettings({ ...quoted, openAtLogin }),
     };
   }
-  const { path, text } = autostartFile(process.platform, [process.execPath, ...args]);
+  // An AppImage runs from a folder that is gone once it exits.
+ const program = process.env.APPIMAGE ?? process.execPath;
+ const { path, text } = autostartFile(process.platform, [program, ...args]);
   return {
     isSet: () => existsSync(path),
     async set(enabled) {

@@ -64,7 +64,7 @@ async function python(host: Host): Promise<Verdict> {
   const [found, core] = await Promise.all([findPython(), host.bindu.status()]);
   if (found && isRecent(found))
     return { status: 'ok', detail: `Python ${found.version} is at ${found.path}.` };
-  const cause = found ? `The Python on PATH is ${found.version}` : 'There is no Python on PATH';
+  const cause = found ? `Python is ${found.version}` : 'No Python was found';
   if (core.state === 'ready') return { status: 'ok', detail: `${cause}, but Bindu has its own.` };
   return { status: 'warn', detail: `${cause}. Only the Python core needs one: ${MIN_PYTHON} or later.` };
 }

@@ -10,7 +10,7 @@ const statuses = (stdout: string) =>
   Object.fromEntries((JSON.parse(stdout) as Check[]).map(({ name, status }) => [name, status]));
 
 test('a computer without Python is healthy, with a warning', async () => {
-  const { stdout, code } = await skep(['doctor', '--json'], { PATH: '/nowhere' });
+  const { stdout, code } = await skep(['doctor', '--json'], { PATH: '/nowhere', HOME: '/nowhere' });
   expect(statuses(stdout)).toEqual({
     keychain: 'ok',
     model: 'ok',

@@ -31,7 +31,7 @@ test('the window shows the panel, has few powers, and goes nowhere else', async 
   expect(app.windows()).toHaveLength(1);
 });
 
-test('launch at login is set and cleared', async (context) => {
+test.runIf(process.platform === 'linux')('launch at login is set and cleared', async (context) => {
   const session = await desktopSession(context);
   const page = await (await openShell(session)).app.firstWindow();
   await page.getByRole('main').waitFor();

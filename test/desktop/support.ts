@@ -1,4 +1,4 @@
-import { once } from 'node:events';
+
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { _electron, type ElectronApplication } from 'playwright-core';
@@ -6,6 +6,7 @@ import { expect, onTestFinished, type TestContext } from 'vitest';
 import { packagePath } from '../../main/base/package-path.ts';
 import { connectToHost } from '../../main/host/client.ts';
 import { findRunningHost } from '../../main/host/discovery.ts';
+import { minimalEnvironment } from '../../main/processes/environment.ts';
 import { launch } from '../../main/processes/launch.ts';
 import { TEST_ENV } from '../support/host.ts';
 import { descendantsOf } from '../support/processes.ts';
@@ -20,30 +21,37 @@ function findElectron() {
   return process.env.ELECTRON_EXEC_PATH ?? installed;
 }
 
-/** The variables of a desktop session with its own display, home folder and data folder, and no node on PATH. */
-export async function desktopSession(context: TestContext) {
-  const electron = need(context, findElectron(), 'Run "npx install-electron", or set ELECTRON_EXEC_PATH.');
-  const command = need(context, findProgram('Xvfb'), 'Install Xvfb.');
+async function virtualDisplay(context: TestContext) {
   const display = Promise.withResolvers<string>();
   const xvfb = await launch({
-    command,
+    command: need(context, findProgram('Xvfb'), 'Install Xvfb.'),
     args: ['-displayfd', '1', '-nolisten', 'tcp', '-screen', '0', '1440x900x24'],
     onLine: (line, stream) => stream === 'stdout' && display.resolve(`:${line}`),
   });
   onTestFinished(async () => void (await xvfb.stop()));
-  const HOME = scratchFolder();
   return {
-    ...TEST_ENV,
-    HOME,
-    PATH: '/nowhere',
-    LANG: 'en_US.UTF-8',
     DISPLAY: await display.promise,
     DBUS_SESSION_BUS_ADDRESS: 'disabled:',
-    SKEP_HOME: join(HOME, 'skep data'),
-    SKEP_NODE: process.execPath,
-    ELECTRON_EXEC_PATH: electron,
     // Chromium's sandbox cannot start as root or in most containers.
     ELECTRON_DISABLE_SANDBOX: '1',
+  };
+}
+
+/** The variables of a desktop session with its own home folder and data folder, and no node on PATH. */
+export async function desktopSession(context: TestContext) {
+  const electron = need(context, findElectron(), 'Run "npx install-electron", or set ELECTRON_EXEC_PATH.');
+  const HOME = scratchFolder();
+  return {
+    ...minimalEnvironment(),
+    ...TEST_ENV,
+    ...(process.platform === 'linux' && (await virtualDisplay(context))),
+    // Another Electron's own Node may be too old for the host.
+    ...(process.env.ELECTRON_EXEC_PATH && { SKEP_NODE: process.execPath }),
+    HOME,
+    PATH: HOME,
+    LANG: 'en_US.UTF-8',
+    SKEP_HOME: join(HOME, 'skep data'),
+    ELECTRON_EXEC_PATH: electron,
   };
 }
 
@@ -61,14 +69,9 @@ export async function openShell(env: Session, ...args: string[]) {
     env,
   });
   const shell = app.process();
-  const exited = once(shell, 'exit');
-  onTestFinished(async () => {
-    shell.kill('SIGTERM');
-    await exited;
-  });
-
+  onTestFinished(() => app.close().catch(() => {}));
   const hostProcess = () => descendantsOf(shell.pid!).find(({ command }) => command.includes('serve --json'));
-  return { app, shell, exited, hostProcess, ...nativeParts(app) };
+  return { app, shell, hostProcess, ...nativeParts(app) };
 }
 
 function nativeParts(app: ElectronApplication) {
