@@ -97,7 +97,9 @@ export async function findPython(): Promise<Python | undefined> {
 /** pyenv's shims on PATH refuse to run any version but the selected one. */
 function pyenvPythons(): string[] {
   const versions = join(process.env.PYENV_ROOT || join(homedir(), '.pyenv'), 'versions');
-  return globSync('3.1[2-4].*/bin/python3', { cwd: versions }).sort().map((path) => join(versions, path));
+  return globSync('3.1[2-4].*/bin/python3', { cwd: versions })
+    .sort()
+    .map((path) => join(versions, path));
 }
 
 export function isRecent({ version }: Python): boolean {

@@ -11,8 +11,8 @@ async function run(home: string): Promise<void> {
   const pathReady = process.env.TERM ? undefined : repairPath();
   await app.whenReady();
   // Windows shows notifications only for an app with an id: the installer's, or else its program's path.
- if (process.platform === 'win32') app.setAppUserModelId(app.isPackaged ? 'app.skep' : process.execPath);
- const shell = new Shell(home);
+  if (process.platform === 'win32') app.setAppUserModelId(app.isPackaged ? 'app.skep' : process.execPath);
+  const shell = new Shell(home);
   const show = (): void => shell.window.show();
   app.on('second-instance', show).on('activate', show);
   // With a listener here, Electron stays in the tray when the window closes.

@@ -24,8 +24,8 @@ export function loginItem(home: string): LoginItem {
     };
   }
   // An AppImage runs from a folder that is gone once it exits.
- const program = process.env.APPIMAGE ?? process.execPath;
- const { path, text } = autostartFile(process.platform, [program, ...args]);
+  const program = process.env.APPIMAGE ?? process.execPath;
+  const { path, text } = autostartFile(process.platform, [program, ...args]);
   return {
     isSet: () => existsSync(path),
     async set(enabled) {

@@ -14,7 +14,7 @@ function computerWith(programs: Record<string, string>) {
   const folder = scratchFolder(Object.fromEntries(scripts));
   for (const [name] of scripts) chmodSync(join(folder, name), 0o755);
   vi.stubEnv('PATH', folder);
- vi.stubEnv('PYENV_ROOT', folder);
+  vi.stubEnv('PYENV_ROOT', folder);
   vi.stubEnv('SKEP_BINDU', undefined);
   const home = scratchFolder();
   return { runtime: new BinduRuntime(home), home };
@@ -27,7 +27,11 @@ test.for([
   [{}, 'no-python', /No Python was found\. Install Python 3\.12/],
   [{ python3: python('3.9.6') }, 'python-too-old', /Python 3\.9\.6 is too old/],
   [{ python3: python('3.9.6'), 'python3.13': python('3.13.1') }, 'bindu-missing', /3\.13\.1 has no Bindu/],
-[{ python3: python('3.11.7'), 'versions/3.12.1/bin/python3': python('3.12.1') }, 'bindu-missing', /3\.12\.1 has no/],
+  [
+    { python3: python('3.11.7'), 'versions/3.12.1/bin/python3': python('3.12.1') },
+    'bindu-missing',
+    /3\.12\.1 has no/,
+  ],
 ] as const)('each lack has its own state and remedy: %j', async ([programs, state, remedy]) => {
   const { runtime } = computerWith(programs);
   expect(await runtime.status()).toMatchObject({ state });

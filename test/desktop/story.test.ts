@@ -17,15 +17,17 @@ test('a skill folder becomes a signed quiz, and outlives a host crash and a quit
     await first.answerPickerWith(QUIZ_SKILL);
     await first.clickMenu('add-folder');
   }
-  await page.getByRole('dialog').getByRole('button', { name: /^(Add|Create)/ }).click();
- await page.getByRole('tab', { name: 'Try' }).waitFor();
+  await page
+    .getByRole('dialog')
+    .getByRole('button', { name: /^(Add|Create)/ })
+    .click();
+  await page.getByRole('tab', { name: 'Try' }).waitFor();
   const api = await hostOf(session);
   const [{ id, name, did }] = await api.agents.list.query();
   await api.agents.update.mutate({ id, settings: { port: 0 } });
   await pressStart(page);
   await expect.poll(first.trayLabels).toContain(`${name}: Running`);
   await askForQuiz(page);
-  if (process.env.SHOT) await page.screenshot({ path: process.env.SHOT });
 
   const draft = page.getByRole('textbox', { name: 'Message' });
   await draft.fill('typed, not sent');

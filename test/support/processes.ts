@@ -3,7 +3,10 @@ import { execFileSync } from 'node:child_process';
 const WINDOWS_ROWS = `Get-CimInstance Win32_Process | % { '{0} {1} R {2}' -f $_.ProcessId, $_.ParentProcessId, $_.CommandLine }`;
 
 function processTable() {
-  const [command, ...args] = process.platform === 'win32' ? ['powershell', '-NoProfile', '-Command', WINDOWS_ROWS] : ['ps', '-A', '-ww', '-o', 'pid=,ppid=,stat=,args='];
+  const [command, ...args] =
+    process.platform === 'win32'
+      ? ['powershell', '-NoProfile', '-Command', WINDOWS_ROWS]
+      : ['ps', '-A', '-ww', '-o', 'pid=,ppid=,stat=,args='];
   return execFileSync(command, args, { encoding: 'utf8' })
     .trim()
     .split('\n')
