@@ -1,13 +1,14 @@
+import { isIP } from 'node:net';
 import { z } from 'zod';
 import { SkepError } from '../base/errors.ts';
 import type { Services } from '../bindu/contract.ts';
+import { executionCostSchema } from '../payments/settings.ts';
 import type { Skill } from '../skills/skill.ts';
 import { declaredSkill } from './declared-skill.ts';
 
 export type RegisterRequest = Services['BinduService']['RegisterAgent']['request'];
 
 const LOOPBACK_NAMES = ['localhost', '127.0.0.1'];
-const EVERY_INTERFACE = '0.0.0.0';
 /** The host sends tasks there, so it must be on this computer. */
 const LOCAL_CALLBACK = /^(unix:.+|(localhost|127\.0\.0\.1|\[::1\]):\d+)$/;
 
@@ -25,6 +26,7 @@ const configSchema = z.object({
     })
     .default({}),
   capabilities: z.object({ streaming: z.boolean().optional() }).default({}),
+  execution_cost: executionCostSchema.optional(),
   auth: z.object({ enabled: z.boolean() }).optional(),
 });
 
@@ -59,19 +61,16 @@ export function describeIssues({ issues }: z.ZodError): string {
   return issues.map(({ path, message }) => `${z.core.toDotPath(path) || 'config'}: ${message}`).join('; ');
 }
 
-/** Any other name than this computer's own is a proxy in front of the agent, which itself stays on loopback. */
+/** An IP address is where the agent listens. A name is a proxy in front of it, so it stays on loopback. */
 function addressSettings(address: string): Record<string, unknown> {
   const { hostname, port } = new URL(address);
-  const isOwn = [...LOOPBACK_NAMES, EVERY_INTERFACE].includes(hostname);
-  return {
-    port: port ? Number(port) : undefined,
-    host: hostname === EVERY_INTERFACE ? hostname : undefined,
-    publicUrl: isOwn ? undefined : address,
-  };
+  const host = hostname.replace(/^\[|\]$/g, '');
+  const place = isIP(host) ? { host } : { publicUrl: address };
+  return { port: port ? Number(port) : undefined, ...(!LOOPBACK_NAMES.includes(host) && place) };
 }
 
 export function readDeclaration({ configJson, skills, grpcCallbackAddress }: RegisterRequest): Declaration {
-  const { author, name, description, version, deployment, capabilities, auth } = parseConfig(configJson);
+  const { author, name, description, version, deployment, capabilities, auth, execution_cost } = parseConfig(configJson);
   if (!LOCAL_CALLBACK.test(grpcCallbackAddress))
     throw refusal(`The callback address "${grpcCallbackAddress}" is not on this computer`);
   return {
@@ -84,6 +83,7 @@ export function readDeclaration({ configJson, skills, grpcCallbackAddress }: Reg
     settings: {
       ...(deployment.url && addressSettings(deployment.url)),
       corsOrigins: deployment.cors_origins,
+      prices: execution_cost,
     },
     auth: auth && (auth.enabled ? 'signed' : 'open'),
     streaming: capabilities.streaming ?? true,

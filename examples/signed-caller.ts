@@ -1,0 +1,23 @@
+// Calls an agent as a caller with a key of its own.
+//
+//   node examples/signed-caller.ts                       makes caller-key.json and prints the next command
+//   skep callers add NAME --public-key … --json > caller.json       is run by the agent's owner
+//   node examples/signed-caller.ts http://127.0.0.1:3773 hello
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { connectAgent, createCallerKey, resultText } from 'skep/sdk';
+
+const KEY_FILE = 'caller-key.json';
+const read = (file: string) => JSON.parse(readFileSync(file, 'utf8'));
+
+if (!existsSync(KEY_FILE)) writeFileSync(KEY_FILE, JSON.stringify(createCallerKey()), { mode: 0o600 });
+const { publicKey, privateKey } = read(KEY_FILE);
+const [url, text = 'hello'] = process.argv.slice(2);
+
+if (url) {
+  const agent = await connectAgent(url, { as: { ...read('caller.json'), privateKey } });
+  const task = await agent.ask({ parts: [{ kind: 'text', text }] });
+  console.log(resultText(task));
+  console.log(`The task is ${task.status.state}. Signature: ${JSON.stringify(agent.verify(task))}`);
+} else {
+  console.log(`skep callers add example --public-key ${publicKey} --json > caller.json`);
+}
