@@ -12,10 +12,16 @@ const OLDEST_NODE = 24;
  */
 export async function bindufy(config: BinduConfig, handler: MessageHandler): Promise<RunningAgent> {
   if (parseInt(process.versions.node) < OLDEST_NODE) {
-    throw new SkepError('old-node', `Node ${process.versions.node} is too old. Install Node ${OLDEST_NODE} or later.`);
+    throw new SkepError(
+      'old-node',
+      `Node ${process.versions.node} is too old. Install Node ${OLDEST_NODE} or later.`,
+    );
   }
   if (typeof config !== 'object' || !config || typeof handler !== 'function')
-    throw new SkepError('bad-config', 'bindufy takes a configuration and a function. Pass both, in that order.');
+    throw new SkepError(
+      'bad-config',
+      'bindufy takes a configuration and a function. Pass both, in that order.',
+    );
   const caller = util.getCallSites(2)[1]?.scriptName ?? '';
   const callerFolder = dirname(caller.startsWith('file:') ? fileURLToPath(caller) : caller);
   const { serveHandler } = await import('./membership.ts');

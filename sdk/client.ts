@@ -39,12 +39,18 @@ function credentialsOf(caller: AdmittedCaller | { token: string }): Credentials 
   if ('token' in caller) return caller;
   const { did, privateKey, clientSecret, tokenUrl } = caller;
   const seed = decodeBase58(privateKey ?? '', SEED_BYTES);
-  if (!seed) throw new SkepError('bad-key', 'The private key is not 32 bytes in base58. Use one from createCallerKey().');
+  if (!seed)
+    throw new SkepError(
+      'bad-key',
+      'The private key is not 32 bytes in base58. Use one from createCallerKey().',
+    );
   return { identity: identityFromSeed(did, seed), clientSecret, tokenUrl };
 }
 
 /** The owner's key never leaves the host, so each request goes there first to be signed. */
-async function ownerLine(target: string): Promise<{ address: string; publicKey?: string; fetch: typeof fetch }> {
+async function ownerLine(
+  target: string,
+): Promise<{ address: string; publicKey?: string; fetch: typeof fetch }> {
   const { runningHost } = await import('../main/cli/running-host.ts');
   const { remote } = (await runningHost()).api;
   const { endpoint, publicKey } = await remote.profile.query({ target });
@@ -54,13 +60,19 @@ async function ownerLine(target: string): Promise<{ address: string; publicKey?:
     async fetch(input, init) {
       if (input !== endpoint || typeof init?.body !== 'string') return fetch(input, init);
       const { headers } = await remote.prepare.mutate({ target, body: init.body });
-      return fetch(input, { ...init, headers: { ...Object.fromEntries(new Headers(init.headers)), ...headers } });
+      return fetch(input, {
+        ...init,
+        headers: { ...Object.fromEntries(new Headers(init.headers)), ...headers },
+      });
     },
   };
 }
 
 /** A client for the A2A agent at `target`, in whichever dialect it speaks. The owner may give an agent's name. */
-export async function connectAgent(target: string, { as, pinnedKey }: ConnectOptions = {}): Promise<AgentClient> {
+export async function connectAgent(
+  target: string,
+  { as, pinnedKey }: ConnectOptions = {},
+): Promise<AgentClient> {
   const { connectAgent: connect } = await import('../main/a2a/client/agent-client.ts');
   if (as !== 'owner') return connect(target, { pinnedKey, credentials: as && credentialsOf(as) });
   const { address, publicKey, fetch } = await ownerLine(target);

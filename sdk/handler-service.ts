@@ -19,11 +19,20 @@ function finalResponse(result: unknown): Response {
     key,
     typeof value === 'string' ? value : JSON.stringify(value),
   ]);
-  return { content, state, prompt, metadata: Object.fromEntries(texts) as Record<string, string>, isFinal: true };
+  return {
+    content,
+    state,
+    prompt,
+    metadata: Object.fromEntries(texts) as Record<string, string>,
+    isFinal: true,
+  };
 }
 
 /** The four calls that a core makes to its agent, answered by `handler`. */
-export function handlerService(handler: MessageHandler, capabilities: Capabilities): Implementation<'AgentHandler'> {
+export function handlerService(
+  handler: MessageHandler,
+  capabilities: Capabilities,
+): Implementation<'AgentHandler'> {
   async function* respond(request: HandleRequest, { signal }: CallContext): AsyncGenerator<Response> {
     const { messages, taskId, contextId } = request;
     const result = await handler(messages, { signal, taskId, contextId });

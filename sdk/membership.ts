@@ -41,7 +41,9 @@ async function join(
     const { agentId } = agent;
     resources.defer(async () => {
       // A host that has gone needs no farewell.
-      await core.UnregisterAgent({ agentId }, { metadata, signal: AbortSignal.timeout(FAREWELL_MS) }).catch(messageOf);
+      await core
+        .UnregisterAgent({ agentId }, { metadata, signal: AbortSignal.timeout(FAREWELL_MS) })
+        .catch(messageOf);
     });
     const heartbeats = async (signal: AbortSignal): Promise<void> => {
       do await sleep(HEARTBEAT_MS, undefined, { signal });
@@ -67,13 +69,23 @@ export async function serveHandler(
 ): Promise<RunningAgent> {
   const { name, description = '', version = '', log = console.log } = config;
   const request = await registrationOf(config, bases);
-  const service = handlerService(handler, { name, description, version, supportsStreaming: true, skills: request.skills });
+  const service = handlerService(handler, {
+    name,
+    description,
+    version,
+    supportsStreaming: true,
+    skills: request.skills,
+  });
   const stopping = new AbortController();
   const { signal } = stopping;
 
   async function enter(mayHost: boolean): Promise<Membership> {
     const joined = await join(await findVenue(mayHost, signal), request, service);
-    for (const line of [`${name} is at ${joined.agent.agentUrl} as ${joined.agent.did}`, ...joined.venue.notes]) log(line);
+    for (const line of [
+      `${name} is at ${joined.agent.agentUrl} as ${joined.agent.did}`,
+      ...joined.venue.notes,
+    ])
+      log(line);
     return joined;
   }
 
@@ -84,7 +96,8 @@ export async function serveHandler(
       try {
         return await enter(embedded);
       } catch (error) {
-        if (messageOf(error) !== reported) log(`${name} is offline, and keeps trying to join: ${messageOf(error)}`);
+        if (messageOf(error) !== reported)
+          log(`${name} is offline, and keeps trying to join: ${messageOf(error)}`);
         reported = messageOf(error);
       }
       await sleep(waitMs, undefined, { signal }).catch(() => undefined);

@@ -15,7 +15,10 @@ async function prepare({ vault, code }: Host): Promise<void> {
   if (status.needsNewPassphrase) throw new SkepError('no-key-storage', lockedMessage(status));
   if (!status.locked) return;
   const remedy = status.backend === 'keychain' ? 'Unlock the OS keychain' : 'Set SKEP_PASSPHRASE';
-  throw new SkepError('vault-locked', `Skep's keys are locked. ${remedy}, or start Skep and unlock them there.`);
+  throw new SkepError(
+    'vault-locked',
+    `Skep's keys are locked. ${remedy}, or start Skep and unlock them there.`,
+  );
 }
 
 /** The owner's other agents stay stopped: this program was not asked to run them. */

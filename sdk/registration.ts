@@ -15,7 +15,8 @@ async function definitionOf(declared: SkillConfig, bases: string[]): Promise<Ski
   }
   const places = [...new Set(bases.map((base) => resolve(base, declared)))];
   const folder = places.find((place) => existsSync(place));
-  if (!folder) throw new SkepError('no-skill', `There is no skill at ${places.join(' or ')}. Correct "skills".`);
+  if (!folder)
+    throw new SkepError('no-skill', `There is no skill at ${places.join(' or ')}. Correct "skills".`);
   const report = await loadSkill(folder);
   const skill = soundSkill(report);
   if (!skill) throw unusableSkill(report);

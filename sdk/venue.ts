@@ -26,7 +26,7 @@ export async function findVenue(mayHost: boolean, signal: AbortSignal): Promise<
   const launchedBy = process.env[CORE_VARIABLE];
   if (launchedBy) return { address: launchedBy, embedded: false, notes: [] };
   const home = dataFolder();
-  for (const deadline = performance.now() + PATIENCE_MS; ; ) {
+  for (const deadline = performance.now() + PATIENCE_MS; ;) {
     const running = await findRunningHost(home);
     if (running) return invited(running);
     if (!mayHost) throw new SkepError('no-host', 'Skep is not running.');

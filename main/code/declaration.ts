@@ -70,7 +70,8 @@ function addressSettings(address: string): Record<string, unknown> {
 }
 
 export function readDeclaration({ configJson, skills, grpcCallbackAddress }: RegisterRequest): Declaration {
-  const { author, name, description, version, deployment, capabilities, auth, execution_cost } = parseConfig(configJson);
+  const { author, name, description, version, deployment, capabilities, auth, execution_cost } =
+    parseConfig(configJson);
   if (!LOCAL_CALLBACK.test(grpcCallbackAddress))
     throw refusal(`The callback address "${grpcCallbackAddress}" is not on this computer`);
   return {
