@@ -41,6 +41,7 @@ export class Postgres implements AsyncDisposable {
       keepAliveInitialDelayMillis: CONNECT_TIMEOUT_MS,
       types,
       // With keepalives, the server frees the locks of a host whose machine has died.
+      // eslint-disable-next-line @typescript-eslint/no-misused-promises -- pg awaits it, whatever its types say.
       onConnect: (client) =>
         client.query(
           `set skep.host = ${pg.escapeLiteral(hostId)};

@@ -7,6 +7,7 @@ import { createPush } from './005-push.ts';
 import { createSkills } from './006-skills.ts';
 import { createModels } from './007-models.ts';
 import { createPayments } from './008-payments.ts';
+import { createSharing } from './009-sharing.ts';
 
 /** A migration's place in this list is its version. Released ones never change. */
 export const MIGRATIONS: readonly ((database: Database) => Promise<void>)[] = [
@@ -18,4 +19,5 @@ export const MIGRATIONS: readonly ((database: Database) => Promise<void>)[] = [
   createSkills,
   createModels,
   createPayments,
+  createSharing,
 ];
