@@ -11,8 +11,15 @@ const SIGNED =
   'For a caller with a DID. Each request also carries X-DID, X-DID-Timestamp and X-DID-Signature.';
 const PLAIN = "A token that the agent's owner issued for a client that cannot sign.";
 
+export const NO_EXTENDED_CARD = 'An open agent has no extended card. Read its public one.';
+
 interface CardOptions {
   extended?: boolean;
+}
+
+/** It is for authenticated callers, and an open agent has none. */
+export function hasExtendedCard(agent: ServedAgent): boolean {
+  return agent.settings.auth === 'signed';
 }
 
 export function documentationPath(skill: ServedSkill): string {
@@ -67,11 +74,7 @@ export function skillCardFields(
   };
 }
 
-function commonFields(
-  agent: ServedAgent,
-  baseUrl: string,
-  options: CardOptions,
-): Metadata & { capabilities: Metadata } {
+function commonFields(agent: ServedAgent, baseUrl: string, options: CardOptions): Metadata {
   return {
     ...skillCardFields(agent),
     supportedInterfaces: [
@@ -79,7 +82,12 @@ function commonFields(
       { url: baseUrl, protocolBinding: 'HTTP+JSON', protocolVersion: '1.0' },
       { url: `${baseUrl}/`, protocolBinding: 'JSONRPC', protocolVersion: '0.3' },
     ],
-    capabilities: { streaming: true, pushNotifications: true, extensions: extensionsOf(agent, options) },
+    capabilities: {
+      streaming: true,
+      pushNotifications: true,
+      extendedAgentCard: hasExtendedCard(agent),
+      extensions: extensionsOf(agent, options),
+    },
   };
 }
 
@@ -88,10 +96,9 @@ function flowsOf(baseUrl: string): Metadata {
 }
 
 export function v1Card(agent: ServedAgent, baseUrl: string, options: CardOptions = {}): Metadata {
-  const common = commonFields(agent, baseUrl, options);
   return {
-    ...common,
-    capabilities: { ...common.capabilities, extendedAgentCard: true },
+    ...commonFields(agent, baseUrl, options),
+
     ...(agent.settings.auth === 'signed' && {
       securitySchemes: {
         did: { oauth2SecurityScheme: { description: SIGNED, flows: flowsOf(baseUrl) } },
@@ -112,7 +119,7 @@ export function legacyCard(agent: ServedAgent, baseUrl: string, options: CardOpt
     protocolVersion: '0.3.0',
     url: `${baseUrl}/`,
     preferredTransport: 'JSONRPC',
-    supportsAuthenticatedExtendedCard: true,
+    supportsAuthenticatedExtendedCard: hasExtendedCard(agent),
     ...(agent.settings.auth === 'signed' && {
       securitySchemes: {
         did: { type: 'oauth2', description: SIGNED, flows: flowsOf(baseUrl) },

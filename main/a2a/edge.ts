@@ -68,7 +68,7 @@ export class Edge {
       ...agent.plugins.flatMap((plugin) => plugin.routes ?? []),
     ];
     this.#endpoints = [
-      { method: 'POST', path: '/', answer: ({ body }, admit) => answerRpc(body, admit, agent.log) },
+      { method: 'POST', path: '/', answer: (input, admit) => answerRpc(input, admit, agent.log) },
       ...routes.map(fromRoute),
       ...REST,
     ];

@@ -9,7 +9,7 @@ export interface Reply {
   /** Sent as JSON. A string is sent as it is, under the `content-type` in `headers`. */
   body?: unknown;
   /** In place of a body: values to send as server-sent events. */
-  events?: AsyncIterable<unknown>;
+  events?: AsyncIterable<unknown> | unknown[];
 }
 
 /** Thrown to end a request with exactly this reply, whatever its dialect. */
@@ -74,7 +74,10 @@ export function closeSignal(response: ServerResponse): AbortSignal {
 }
 
 /** Asks for the next event only once the socket has taken the last, so a slow reader costs no memory. */
-async function sendEvents(response: ServerResponse, events: AsyncIterable<unknown>): Promise<void> {
+async function sendEvents(
+  response: ServerResponse,
+  events: AsyncIterable<unknown> | unknown[],
+): Promise<void> {
   const signal = closeSignal(response);
   const keepAlive = setInterval(() => response.writableNeedDrain || response.write(':\n\n'), KEEP_ALIVE_MS);
   try {

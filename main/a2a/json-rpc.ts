@@ -10,6 +10,7 @@ import { rpcErrorBody, toWireError } from './errors.ts';
 import type { Needs } from './gate.ts';
 import { Refusal, withLastWords, type Reply } from './http.ts';
 import { parseJson } from './json.ts';
+import type { RouteRequest } from './served-agent.ts';
 import { isRecord } from './wire.ts';
 
 /** Errors travel in a 200, but for this one, which proxies and retry logic need to see. */
@@ -19,6 +20,9 @@ const UNAVAILABLE = 503;
 const METHODS = new Map(
   Object.entries<Method>({ ...BINDU_METHODS, ...V03_METHODS, ...(V1_METHODS as Methods) }),
 );
+
+/** A 0.3 client that asked for a stream reads even an immediate error from one. */
+const V03_STREAMS = ['message/stream', 'tasks/resubscribe'];
 
 type Envelope = { id: unknown } & ({ name: string; method: Method; params: unknown } | { fault: unknown });
 
@@ -51,7 +55,7 @@ function readEnvelope(body: Buffer): Envelope {
 
 /** Answers one JSON-RPC request in the dialect that it came in. Even a faulty one must pass `admit` first. */
 export async function answerRpc(
-  body: Buffer,
+  { request, body }: RouteRequest,
   admit: (needs: Needs) => Promise<Call>,
   log: Log,
 ): Promise<Reply> {
@@ -62,7 +66,7 @@ export async function answerRpc(
     const call = await admit('method' in envelope ? envelope.method : {});
     if ('fault' in envelope) throw envelope.fault;
     const params = toCamelCase(envelope.params ?? {});
-    const mayBeBindu = requestedVersion(call.request) === undefined && !isV1 && isRecord(params);
+    const mayBeBindu = requestedVersion(request) === undefined && !isV1 && isRecord(params);
     const bindu =
       mayBeBindu && (await speaksBindu(call, envelope.name, params))
         ? BINDU_METHODS[envelope.name]
@@ -77,9 +81,12 @@ export async function answerRpc(
   } catch (error) {
     if (error instanceof Refusal) throw error;
     const wireError = toWireError(error, log);
-    return {
-      status: wireError.status === UNAVAILABLE ? UNAVAILABLE : 200,
-      body: rpcErrorBody(wireError, id, isV1),
-    };
+    const answer = rpcErrorBody(wireError, id, isV1);
+    if (wireError.status === UNAVAILABLE) return { status: UNAVAILABLE, body: answer };
+    const wantsStream =
+      'name' in envelope &&
+      V03_STREAMS.includes(envelope.name) &&
+      request.headers.accept === 'text/event-stream';
+    return wantsStream ? { events: [answer] } : { body: answer };
   }
 }

@@ -96,6 +96,10 @@ describe('A2A 0.3', () => {
     const { id } = (await rpc('message/send', sending('hello'))).result;
     const codeOf = async (body: string, headers = {}) =>
       ((await (await post(body, headers)).json()) as Json).error.code;
+    const refusedStream = await post(rpcBody('tasks/resubscribe', { id: 'none' }), {
+      accept: 'text/event-stream',
+    });
+    expect(await Array.fromAsync(frames(refusedStream))).toMatchObject([{ error: { code: -32001 } }]);
     expect(await codeOf('{')).toBe(-32700);
     expect(await codeOf('[]')).toBe(-32600);
     expect(await codeOf('{"jsonrpc":"1.0","method":"tasks/get"}')).toBe(-32600);
@@ -222,7 +226,7 @@ describe("Bindu's dialect", () => {
 });
 
 test('the public routes describe the agent as it now is', async () => {
-  const { url, agent, rpc } = await startEdge();
+  const { url, agent, rpc, admit } = await startEdge();
   const { did, publicKey } = agent.identity;
   const card = (headers = {}) => getJson(`${url}/.well-known/agent-card.json`, { headers });
   expect(await card()).toMatchObject({
@@ -243,9 +247,7 @@ test('the public routes describe the agent as it now is', async () => {
   });
   expect(await (await fetch(`${url}/agent/skills/echo-v1/documentation`)).text()).toBe('name: echo\n');
   expect((await getJson(`${url}/agent/skills/none`)).error.code).toBe(-32030);
-  expect((await rpc('GetExtendedAgentCard', {})).result.capabilities.extensions.at(-1).params).toEqual({
-    'echo-v1': { author: 'Skep' },
-  });
+  expect((await rpc('agent/getAuthenticatedExtendedCard', {})).error.code).toBe(-32007);
 
   await rpc('message/send', sending('fail'));
   const metrics = await (await fetch(`${url}/metrics`)).text();
@@ -253,6 +255,8 @@ test('the public routes describe the agent as it now is', async () => {
   expect(metrics).toContain(`agent_tasks_completed_total{agent_id="${did}",status="failed"} 1`);
 
   agent.settings.auth = 'signed';
+  const extended = (await rpc('GetExtendedAgentCard', {}, await admit('caller'))).result;
+  expect(extended.capabilities.extensions.at(-1).params).toEqual({ 'echo-v1': { author: 'Skep' } });
   expect((await card()).securitySchemes.did.flows.clientCredentials.tokenUrl).toBe(`${url}/oauth2/token`);
   expect((await card({ 'a2a-version': '1.0' })).securitySchemes.did).toHaveProperty('oauth2SecurityScheme');
 });

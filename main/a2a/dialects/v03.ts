@@ -1,8 +1,9 @@
 import { z } from 'zod';
+import { SkepError } from '../../base/errors.ts';
 import { TASK_STATES } from '../../tasks/task.ts';
 import { cancel, getTask, messaging, reading, send, sendStreaming, subscribe, writing } from '../call.ts';
 import type { Methods, Sending } from '../call.ts';
-import { legacyCard } from '../card.ts';
+import { NO_EXTENDED_CARD, hasExtendedCard, legacyCard } from '../card.ts';
 import { parseParams } from '../errors.ts';
 import { listTasks, listingSchema } from '../listing.ts';
 import { historyLengthSchema, idSchema, incomingMessageSchema, toWireTask, webhookSchema } from '../wire.ts';
@@ -62,7 +63,8 @@ export const V03_METHODS: Methods = {
     await call.pusher.remove(await getTask(call, id), pushNotificationConfigId);
     return null;
   }),
-  'agent/getAuthenticatedExtendedCard': reading(({ agent, baseUrl }) =>
-    legacyCard(agent, baseUrl, { extended: true }),
-  ),
+  'agent/getAuthenticatedExtendedCard': reading(({ agent, baseUrl }) => {
+    if (!hasExtendedCard(agent)) throw new SkepError('no-extended-card', NO_EXTENDED_CARD);
+    return legacyCard(agent, baseUrl, { extended: true });
+  }),
 };

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
 import { SkepError } from '../../base/errors.ts';
 import { TASK_STATES, isFinal } from '../../tasks/task.ts';
@@ -13,7 +14,7 @@ import {
   writing,
 } from '../call.ts';
 import type { Methods, Sending } from '../call.ts';
-import { v1Card } from '../card.ts';
+import { NO_EXTENDED_CARD, hasExtendedCard, v1Card } from '../card.ts';
 import { parseParams } from '../errors.ts';
 import { listTasks, listingSchema, unlessEmpty } from '../listing.ts';
 import { historyLengthSchema, idSchema, incomingMessageSchema, toWireTask, webhookSchema } from '../wire.ts';
@@ -95,7 +96,8 @@ export const V1_METHODS = {
   }),
   CreateTaskPushNotificationConfig: writing(async (call, params) => {
     const task = await getTask(call, parseParams(webhooksSchema, params).taskId);
-    const config = parseParams(v1WebhookSchema, params);
+    const { id = randomUUID(), ...target } = parseParams(v1WebhookSchema, params);
+    const config = { id, ...target };
     return toV1Webhook(task.id, await call.pusher.set(task, { config, dialect: '1.0' }));
   }),
   GetTaskPushNotificationConfig: reading(async (call, params) => {
@@ -112,5 +114,8 @@ export const V1_METHODS = {
     await call.pusher.remove(await getTask(call, taskId), id);
     return {};
   }),
-  GetExtendedAgentCard: reading(({ agent, baseUrl }) => v1Card(agent, baseUrl, { extended: true })),
+  GetExtendedAgentCard: reading(({ agent, baseUrl }) => {
+    if (!hasExtendedCard(agent)) throw new SkepError('unsupported', NO_EXTENDED_CARD);
+    return v1Card(agent, baseUrl, { extended: true });
+  }),
 } satisfies Methods;

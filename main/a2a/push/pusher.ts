@@ -59,7 +59,7 @@ export class Pusher {
   ): Promise<Webhook> {
     await this.check(request);
     const { store } = this.#tools;
-    const config = { ...request.config, id: request.config.id ?? task.id };
+    const config = { ...request.config, id: request.config.id ?? 'default' };
     return this.#lock.run(String(task.key), async () => {
       await this.#halt(task.key, config.id);
       const others = await store.ofTask(task.key);
