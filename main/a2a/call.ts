@@ -7,7 +7,7 @@ import { inlineFiles } from './files.ts';
 import { closeSignal } from './http.ts';
 import type { Pusher, WebhookRequest } from './push/pusher.ts';
 import type { ServedAgent } from './served-agent.ts';
-import { streamTask } from './updates.ts';
+import { streamTask, type StreamOptions } from './updates.ts';
 import { toWireTask, type WireEvent, type WireTask } from './wire.ts';
 
 export interface Sending {
@@ -97,15 +97,14 @@ export async function send(call: Call, sending: Sending): Promise<WireTask> {
 }
 
 export async function sendStreaming(call: Call, sending: Sending): Promise<AsyncIterable<WireEvent>> {
-  return subscribe(call, await submit(call, sending), sending.historyLength);
+  return subscribe(call, await submit(call, sending), { historyLength: sending.historyLength });
 }
 
 export function subscribe(
   { agent, response }: Call,
-  task: Task,
-  historyLength?: number,
+  task: Task, options: StreamOptions = {},
 ): AsyncIterable<WireEvent> {
-  return streamTask(agent.engine, task, { signal: closeSignal(response), historyLength });
+  return streamTask(agent, task, closeSignal(response), options);
 }
 
 export function getTask({ agent, callerId }: Call, id: string): Promise<Task> {

@@ -57,8 +57,11 @@ export interface WireError extends Kind {
 
 /** Only a `SkepError` is written for callers. Anything else goes to the log alone. */
 export function toWireError(error: unknown, log: Log): WireError {
-  if (error instanceof SkepError)
-    return { ...(KINDS[String(error.code)] ?? INTERNAL), message: error.message };
+  if (error instanceof SkepError) {
+    // Some clients look for the specification's own words.
+    const title = error.code === 'task-not-found' ? 'Task not found. ' : '';
+    return { ...(KINDS[String(error.code)] ?? INTERNAL), message: title + error.message };
+  }
   log.error(`A request failed: ${error instanceof Error ? error.stack : String(error)}`);
   return {
     ...INTERNAL,

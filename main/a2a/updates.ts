@@ -1,9 +1,12 @@
 // Stored task events, as the updates that streams and webhooks carry.
 import { randomUUID } from 'node:crypto';
+import { Listeners } from '../base/listeners.ts';
 import { resultArtifactId } from '../tasks/attempt.ts';
-import type { TaskEngine } from '../tasks/engine.ts';
-import { isSettled } from '../tasks/task.ts';
+import { taskNotFound } from '../tasks/errors.ts';
+import { isFinal, isSettled } from '../tasks/task.ts';
 import type { Message, Part, Task, TaskEvent, TaskState } from '../tasks/task.ts';
+import { replay } from '../tasks/transition.ts';
+import type { ServedAgent } from './served-agent.ts';
 import { toWireMessage, toWireTask } from './wire.ts';
 import type { ArtifactUpdate, StatusUpdate, WireEvent, WireUpdate } from './wire.ts';
 
@@ -55,19 +58,53 @@ export function milestonesOf(task: Task, event: TaskEvent): WireUpdate[] {
   }
 }
 
+export interface StreamOptions {
+  historyLength?: number;
+  /** Stays open while the task waits for input, and ends only when the task does. */
+  untilFinal?: boolean;
+}
+
+type Source = Pick<ServedAgent, 'engine' | 'taskStore'>;
+
+/** What ends a pause: an answer or a cancel, which may already be stored. */
+async function nextEvent({ engine, taskStore }: Source, task: Task, signal: AbortSignal): Promise<TaskEvent> {
+  const changed = new Listeners<[]>();
+  const stopListening = engine.events.add(({ key }) => key === task.key && changed.notify());
+  try {
+    const read = async (): Promise<TaskEvent | undefined> => (await taskStore.eventsAfter(task.key, task.sequence, 1))[0];
+    // Listening starts before the read, so that an event between the two is not missed.
+    const woken = Promise.allSettled([changed.next(signal)]);
+    const event = (await read()) ?? (await woken.then(read));
+    signal.throwIfAborted();
+    if (!event) throw taskNotFound(task.id);
+    return event;
+  } finally {
+    stopListening();
+  }
+}
+
+async function* eventsOf(source: Source, snapshot: Task, signal: AbortSignal, untilFinal: boolean): AsyncGenerator<{ task: Task; event: TaskEvent }> {
+  let task = snapshot;
+  for (;;) {
+    for await (const step of source.engine.watch(task, { signal, catchUp: true })) {
+      task = step.task;
+      yield step;
+    }
+    if (!untilFinal || isFinal(task.state)) return;
+    const event = await nextEvent(source, task, signal);
+    task = replay(task, [event]);
+    yield { task, event };
+  }
+}
+
 /** The task as it stands, what its present run has produced so far, and then each update until it settles. */
-export async function* streamTask(
-  engine: TaskEngine,
-  snapshot: Task,
-  { signal, historyLength }: { signal: AbortSignal; historyLength?: number },
-): AsyncGenerator<WireEvent> {
+export async function* streamTask(source: Source, snapshot: Task, signal: AbortSignal, { historyLength, untilFinal = false }: StreamOptions): AsyncGenerator<WireEvent> {
   yield toWireTask(snapshot, historyLength);
-  if (isSettled(snapshot.state)) {
+  if (isSettled(snapshot.state) && !untilFinal) {
     yield statusUpdate(snapshot, snapshot.updatedAt, snapshot.state, snapshot.statusMessage);
-    return;
   }
   let chunkedAttempt = 0;
-  for await (const { task, event } of engine.watch(snapshot, { signal, catchUp: true })) {
+  for await (const { task, event } of eventsOf(source, snapshot, signal, untilFinal)) {
     yield* milestonesOf(task, event);
     if (event.type !== 'updated' || event.update.type === 'step') continue;
     const { update } = event;

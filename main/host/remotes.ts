@@ -96,6 +96,8 @@ async function directFetch(
 }
 
 export interface ConnectOptions {
+/** Calls as a stranger would. */
+unsigned?: boolean;
   /** Wraps the `fetch` that sends each signed request. */
   through?: (send: typeof fetch) => typeof fetch;
 }
@@ -103,7 +105,7 @@ export interface ConnectOptions {
 async function connectLocal(
   host: Host,
   agent: HostedAgent,
-  { through }: ConnectOptions,
+  { through, unsigned }: ConnectOptions,
 ): Promise<AgentClient> {
   const { url, record, settings } = agent;
   if (!url) throw new SkepError('agent-stopped', `${record.name} is not running. Start it first.`);
@@ -111,7 +113,7 @@ async function connectLocal(
   const send = await directFetch(agent, url);
   const options: ClientOptions = {
     credentials:
-      settings.auth === 'open' ? undefined : { identity, clientSecret, tokenUrl: host.url + TOKEN_PATH },
+      unsigned || settings.auth === 'open' ? undefined : { identity, clientSecret, tokenUrl: host.url + TOKEN_PATH },
     pinnedKey: agent.identity.publicKey,
     fetch: through?.(send) ?? send,
     tokens,
@@ -144,7 +146,7 @@ export async function connectTo(
     remote = await addRemote(host, target);
     host.changes.notify('remote');
   }
-  const credentials = await credentialsFor(host, remote);
+  const credentials = options.unsigned ? undefined : await credentialsFor(host, remote);
   return connectAgent(remote.url, {
     credentials,
     pinnedKey: remote.publicKey,

@@ -92,7 +92,7 @@ export const V1_METHODS = {
     if (isFinal(task.state)) {
       throw new SkepError('task-finished', `Task ${task.id} is already ${task.state}. Read it with GetTask.`);
     }
-    return mapStream(subscribe(call, task), toV1Event);
+    return mapStream(subscribe(call, task, { untilFinal: true }), toV1Event);
   }),
   CreateTaskPushNotificationConfig: writing(async (call, params) => {
     const task = await getTask(call, parseParams(webhooksSchema, params).taskId);

@@ -23,16 +23,17 @@ const clientProcedure = procedure
   .input(z.object({ target: z.string() }))
   .use(async ({ ctx, input, next }) => next({ ctx: { client: await connectTo(ctx.host, input.target) } }));
 const taskProcedure = clientProcedure.input(z.object({ taskId: z.string() }));
-const rawProcedure = clientProcedure.input(
-  z.object({ body: z.string(), version: z.literal('1.0').optional() }),
-);
+const rawProcedure = procedure
+  .input(z.object({ target: z.string(), body: z.string(), unsigned: z.boolean().optional() }))
+  .use(async ({ ctx, input, next }) => next({ ctx: { client: await connectTo(ctx.host, input.target, input) } }));
 
 function checked(client: AgentClient, task: WireTask): { task: WireTask; signature: Verdict } {
   return { task, signature: client.verify(task) };
 }
 
-function versionHeader(version: string | undefined): Record<string, string> {
-  return version ? { 'a2a-version': version } : {};
+/** A2A 1.0 wants its version named, and only its methods start with a capital. */
+function versionHeader(body: string): Record<string, string> {
+  return /"method"\s*:\s*"[A-Z]/.test(body) ? { 'a2a-version': '1.0' } : {};
 }
 
 async function storedKey(host: Host, target: string, taskId: string): Promise<number | undefined> {
@@ -87,12 +88,10 @@ export const remoteRouter = router({
 
   cancel: taskProcedure.mutation(({ ctx: { client }, input }) => client.cancel(input.taskId)),
 
-  profile: clientProcedure.query(({ ctx: { client } }) => client.profile),
-
   /** Signs and posts a JSON-RPC body as it is written. */
   exchange: rawProcedure.mutation(async ({ ctx: { client }, input, signal }) => {
     const { request, ...rest } = await client.exchange(input.body, {
-      headers: versionHeader(input.version),
+      headers: versionHeader(input.body),
       signal,
     });
     return { ...rest, request: { ...request, headers: withoutPlainToken(request.headers) } };
@@ -100,7 +99,7 @@ export const remoteRouter = router({
 
   /** Signs such a body without sending it. */
   prepare: rawProcedure.mutation(async ({ ctx: { client }, input }) => {
-    const request = await client.prepare(input.body, versionHeader(input.version));
+    const request = await client.prepare(input.body, versionHeader(input.body));
     return { ...request, headers: withoutPlainToken(request.headers) };
   }),
 });
