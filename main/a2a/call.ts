@@ -102,7 +102,8 @@ export async function sendStreaming(call: Call, sending: Sending): Promise<Async
 
 export function subscribe(
   { agent, response }: Call,
-  task: Task, options: StreamOptions = {},
+  task: Task,
+  options: StreamOptions = {},
 ): AsyncIterable<WireEvent> {
   return streamTask(agent, task, closeSignal(response), options);
 }

@@ -71,7 +71,8 @@ async function nextEvent({ engine, taskStore }: Source, task: Task, signal: Abor
   const changed = new Listeners<[]>();
   const stopListening = engine.events.add(({ key }) => key === task.key && changed.notify());
   try {
-    const read = async (): Promise<TaskEvent | undefined> => (await taskStore.eventsAfter(task.key, task.sequence, 1))[0];
+    const read = async (): Promise<TaskEvent | undefined> =>
+      (await taskStore.eventsAfter(task.key, task.sequence, 1))[0];
     // Listening starts before the read, so that an event between the two is not missed.
     const woken = Promise.allSettled([changed.next(signal)]);
     const event = (await read()) ?? (await woken.then(read));
@@ -83,7 +84,12 @@ async function nextEvent({ engine, taskStore }: Source, task: Task, signal: Abor
   }
 }
 
-async function* eventsOf(source: Source, snapshot: Task, signal: AbortSignal, untilFinal: boolean): AsyncGenerator<{ task: Task; event: TaskEvent }> {
+async function* eventsOf(
+  source: Source,
+  snapshot: Task,
+  signal: AbortSignal,
+  untilFinal: boolean,
+): AsyncGenerator<{ task: Task; event: TaskEvent }> {
   let task = snapshot;
   for (;;) {
     for await (const step of source.engine.watch(task, { signal, catchUp: true })) {
@@ -98,7 +104,12 @@ async function* eventsOf(source: Source, snapshot: Task, signal: AbortSignal, un
 }
 
 /** The task as it stands, what its present run has produced so far, and then each update until it settles. */
-export async function* streamTask(source: Source, snapshot: Task, signal: AbortSignal, { historyLength, untilFinal = false }: StreamOptions): AsyncGenerator<WireEvent> {
+export async function* streamTask(
+  source: Source,
+  snapshot: Task,
+  signal: AbortSignal,
+  { historyLength, untilFinal = false }: StreamOptions,
+): AsyncGenerator<WireEvent> {
   yield toWireTask(snapshot, historyLength);
   if (isSettled(snapshot.state) && !untilFinal) {
     yield statusUpdate(snapshot, snapshot.updatedAt, snapshot.state, snapshot.statusMessage);

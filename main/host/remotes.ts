@@ -96,8 +96,8 @@ async function directFetch(
 }
 
 export interface ConnectOptions {
-/** Calls as a stranger would. */
-unsigned?: boolean;
+  /** Calls as a stranger would. */
+  unsigned?: boolean;
   /** Wraps the `fetch` that sends each signed request. */
   through?: (send: typeof fetch) => typeof fetch;
 }
@@ -113,7 +113,9 @@ async function connectLocal(
   const send = await directFetch(agent, url);
   const options: ClientOptions = {
     credentials:
-      unsigned || settings.auth === 'open' ? undefined : { identity, clientSecret, tokenUrl: host.url + TOKEN_PATH },
+      unsigned || settings.auth === 'open'
+        ? undefined
+        : { identity, clientSecret, tokenUrl: host.url + TOKEN_PATH },
     pinnedKey: agent.identity.publicKey,
     fetch: through?.(send) ?? send,
     tokens,

@@ -12,6 +12,7 @@ import { ModelSettings } from '../features/models/model-settings.tsx';
 import { NegotiationPage } from '../features/negotiation/negotiation-page.tsx';
 import { PaymentsPage } from '../features/payments/payments-page.tsx';
 import { PriceSettings } from '../features/payments/price-settings.tsx';
+import { RawRpcTab } from '../features/wire/raw-rpc.tsx';
 
 export interface Slot<Props = object> {
   /** Its part of the address. */
@@ -46,6 +47,7 @@ export const featureAgentTabs: AgentTab[] = [
     component: AgentModel,
     when: ({ runner, skills }) => skills.length > 1 || runner === 'prompt' || runner === 'quiz',
   },
+  { id: 'rpc', label: 'wire:tab', component: RawRpcTab },
 ];
 
 /** Sections of an agent's Settings tab. */

@@ -160,19 +160,19 @@ describe('A2A 1.0', () => {
   });
 
   test('a subscription stays open across pauses until the task ends', async () => {
-const { rpc, post } = await startEdge();
-const { id } = (await rpc('SendMessage', v1Message('ask'))).result.task;
-const answers = ['ask', 'blue'];
-const states = [];
-for await (const { result } of frames(await post(rpcBody('SubscribeToTask', { id })))) {
-const state = (result.task ?? result.statusUpdate)?.status.state.replace('TASK_STATE_', '');
-if (state) states.push(state);
-if (state === 'INPUT_REQUIRED') await rpc('SendMessage', v1Message(answers.shift()!, { taskId: id }));
-}
-expect(states).toEqual(['INPUT_REQUIRED', 'WORKING', 'INPUT_REQUIRED', 'WORKING', 'COMPLETED']);
-});
+    const { rpc, post } = await startEdge();
+    const { id } = (await rpc('SendMessage', v1Message('ask'))).result.task;
+    const answers = ['ask', 'blue'];
+    const states = [];
+    for await (const { result } of frames(await post(rpcBody('SubscribeToTask', { id })))) {
+      const state = (result.task ?? result.statusUpdate)?.status.state.replace('TASK_STATE_', '');
+      if (state) states.push(state);
+      if (state === 'INPUT_REQUIRED') await rpc('SendMessage', v1Message(answers.shift()!, { taskId: id }));
+    }
+    expect(states).toEqual(['INPUT_REQUIRED', 'WORKING', 'INPUT_REQUIRED', 'WORKING', 'COMPLETED']);
+  });
 
-test('HTTP+JSON errors carry their status and reason', async () => {
+  test('HTTP+JSON errors carry their status and reason', async () => {
     const { url } = await startEdge();
     const response = await fetch(`${url}/tasks/none`);
     expect(response.status).toBe(404);

@@ -15,7 +15,12 @@ const AWKWARD = `It's "$HOME" \`id\` \\n ! 蜂 🐝\n`;
 async function runSnippet(context: TestContext, language: string, source: string, env = {}) {
   need(context, findProgram('curl'), 'Install curl.');
   const python = need(context, findProgram('python3'), 'Install Python 3.');
-  const [program, name] = language === 'curl' ? ['sh', 'send.sh'] : language === 'Python' ? [python, 'send.py'] : [process.execPath, 'send.ts'];
+  const [program, name] =
+    language === 'curl'
+      ? ['sh', 'send.sh']
+      : language === 'Python'
+        ? [python, 'send.py']
+        : [process.execPath, 'send.ts'];
   const { stdout } = await execa(program, [join(scratchFolder({ [name]: source }), name)], { env });
   return JSON.parse(stdout).result.artifacts[0].parts[0].text;
 }

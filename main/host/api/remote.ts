@@ -25,7 +25,9 @@ const clientProcedure = procedure
 const taskProcedure = clientProcedure.input(z.object({ taskId: z.string() }));
 const rawProcedure = procedure
   .input(z.object({ target: z.string(), body: z.string(), unsigned: z.boolean().optional() }))
-  .use(async ({ ctx, input, next }) => next({ ctx: { client: await connectTo(ctx.host, input.target, input) } }));
+  .use(async ({ ctx, input, next }) =>
+    next({ ctx: { client: await connectTo(ctx.host, input.target, input) } }),
+  );
 
 function checked(client: AgentClient, task: WireTask): { task: WireTask; signature: Verdict } {
   return { task, signature: client.verify(task) };

@@ -6,7 +6,9 @@ import { CodeBlock, ErrorNote, StateBadge } from '../../kit/index.ts';
 import { indented, repliesIn } from './replies.ts';
 
 function headerText(headers: Record<string, string>): string {
-  return Object.entries(headers).map(([name, value]) => `${name}: ${value}`).join('\n');
+  return Object.entries(headers)
+    .map(([name, value]) => `${name}: ${value}`)
+    .join('\n');
 }
 
 export function ExchangeView({ request, response, refusal }: Outputs['remote']['exchange']): ReactNode {
@@ -33,7 +35,10 @@ export function ExchangeView({ request, response, refusal }: Outputs['remote']['
         <Tabs.Panel value="headers">
           <Stack gap="xs">
             <Text c="dimmed">{t('sentHeaders')}</Text>
-            <CodeBlock label={t('sentHeaders')} value={`POST ${request.url}\n${headerText(request.headers)}`} />
+            <CodeBlock
+              label={t('sentHeaders')}
+              value={`POST ${request.url}\n${headerText(request.headers)}`}
+            />
             <Text c="dimmed">{t('receivedHeaders')}</Text>
             <CodeBlock label={t('receivedHeaders')} value={headerText(response.headers)} />
           </Stack>

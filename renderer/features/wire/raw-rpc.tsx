@@ -76,13 +76,22 @@ export function RawRpc({ target, dialect: preferred = '0.3' }: RawRpcProps): Rea
             value={draft.method}
             onChange={(event) => fill(draft.dialect, event.currentTarget.value)}
           />
-          <IconButton icon={IconRefresh} label={t('refill')} onClick={() => fill(draft.dialect, draft.method)} />
+          <IconButton
+            icon={IconRefresh}
+            label={t('refill')}
+            onClick={() => fill(draft.dialect, draft.method)}
+          />
         </Group>
         <Textarea
           aria-label={t('body')}
           rows={22}
           spellCheck={false}
-          styles={{ input: { fontFamily: 'var(--mantine-font-family-monospace)', fontSize: 'var(--mantine-font-size-xs)' } }}
+          styles={{
+            input: {
+              fontFamily: 'var(--mantine-font-family-monospace)',
+              fontSize: 'var(--mantine-font-size-xs)',
+            },
+          }}
           value={draft.body}
           onChange={(event) => setDraft({ ...draft, body: event.currentTarget.value })}
           onKeyDown={getHotkeyHandler([['mod+Enter', () => exchange.mutate()]])}
@@ -110,18 +119,27 @@ export function RawRpc({ target, dialect: preferred = '0.3' }: RawRpcProps): Rea
               ))}
             </Menu.Dropdown>
           </Menu>
-          <Checkbox ml="auto" label={t('unsigned')} checked={unsigned} onChange={(event) => setUnsigned(event.currentTarget.checked)} />
+          <Checkbox
+            ml="auto"
+            label={t('unsigned')}
+            checked={unsigned}
+            onChange={(event) => setUnsigned(event.currentTarget.checked)}
+          />
         </Group>
       </Stack>
       <div aria-live="polite">
         <ErrorNote error={exchange.error} />
         {exchange.data && <ExchangeView {...exchange.data} />}
-        {!exchange.data && !exchange.error && <Empty icon={IconBraces} title={t('emptyTitle')} description={t('emptyHint')} />}
+        {!exchange.data && !exchange.error && (
+          <Empty icon={IconBraces} title={t('emptyTitle')} description={t('emptyHint')} />
+        )}
       </div>
     </SimpleGrid>
   );
 }
 
 export function RawRpcTab({ agent }: { agent: Agent }): ReactNode {
-  return <RawRpc key={agent.id} target={agent.id} dialect={agent.settings.core === 'bindu' ? 'bindu' : '0.3'} />;
+  return (
+    <RawRpc key={agent.id} target={agent.id} dialect={agent.settings.core === 'bindu' ? 'bindu' : '0.3'} />
+  );
 }

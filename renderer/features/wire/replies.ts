@@ -33,10 +33,16 @@ export function repliesIn(body: string): RpcReply[] {
 export function recentIn(body: string): Recent | undefined {
   const result = repliesIn(body)[0]?.result;
   const task = result?.task ?? result;
-  return task?.status && task.id ? { taskId: task.id, contextId: task.contextId ?? task.context_id ?? '' } : undefined;
+  return task?.status && task.id
+    ? { taskId: task.id, contextId: task.contextId ?? task.context_id ?? '' }
+    : undefined;
 }
 
 export function indented(body: string): string {
   if (body.length > SHOWN_CHARACTERS) return `${body.slice(0, SHOWN_CHARACTERS)}…`;
-  return repliesIn(body).map((reply) => JSON.stringify(reply, null, 2)).join('\n\n') || body;
+  return (
+    repliesIn(body)
+      .map((reply) => JSON.stringify(reply, null, 2))
+      .join('\n\n') || body
+  );
 }

@@ -15,7 +15,10 @@ const shellWord = (text: string): string => `'${text.replaceAll("'", `'\\''`)}'`
 
 function headerLines(headers: Request['headers'], indent: string, token: string): string {
   return Object.entries(headers)
-    .map(([name, value]) => `${indent}${literal(name)}: ${value === TOKEN_FROM_ENVIRONMENT ? token : literal(value)},`)
+    .map(
+      ([name, value]) =>
+        `${indent}${literal(name)}: ${value === TOKEN_FROM_ENVIRONMENT ? token : literal(value)},`,
+    )
     .join('\n');
 }
 
@@ -23,7 +26,9 @@ function curl({ url, headers, body }: Request): string {
   const options = Object.entries(headers).map(([name, value]) =>
     value === TOKEN_FROM_ENVIRONMENT ? `-H "${name}: ${value}"` : `-H ${shellWord(`${name}: ${value}`)}`,
   );
-  return [`curl -sSN --globoff ${shellWord(url)}`, ...options, `--data-raw ${shellWord(body)}`].join(' \\\n  ');
+  return [`curl -sSN --globoff ${shellWord(url)}`, ...options, `--data-raw ${shellWord(body)}`].join(
+    ' \\\n  ',
+  );
 }
 
 function typescript({ url, headers, body }: Request): string {

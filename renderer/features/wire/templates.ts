@@ -13,7 +13,12 @@ const id = (): string => crypto.randomUUID();
 const byId: Template = ({ taskId }) => ({ id: taskId });
 const byTaskId: Template = ({ taskId }) => ({ taskId });
 const nothing: Template = () => ({});
-const legacyMessage = (): object => ({ kind: 'message', messageId: id(), role: 'user', parts: [{ kind: 'text', text: TEXT }] });
+const legacyMessage = (): object => ({
+  kind: 'message',
+  messageId: id(),
+  role: 'user',
+  parts: [{ kind: 'text', text: TEXT }],
+});
 
 const sendV1: Template = () => ({ message: { messageId: id(), role: 'ROLE_USER', parts: [{ text: TEXT }] } });
 const sendV03: Template = () => ({ message: legacyMessage() });
