@@ -47,7 +47,7 @@ export const featureAgentTabs: AgentTab[] = [
     component: AgentModel,
     when: ({ runner, skills }) => skills.length > 1 || runner === 'prompt' || runner === 'quiz',
   },
-  { id: 'rpc', label: 'wire:tab', component: RawRpcTab },
+  { id: 'rpc', label: 'wire:tab', fill: true, component: RawRpcTab },
 ];
 
 /** Sections of an agent's Settings tab. */

@@ -11,13 +11,18 @@ import { trpc } from '../api/client.ts';
 import { Loading } from '../app/boundary.tsx';
 import type { Slot } from '../app/slots.ts';
 import { Tabbed } from '../app/tabbed.tsx';
+import { RemoteRawRpcTab } from '../features/wire/raw-rpc.tsx';
 import { confirmDanger, Copyable, Empty, IconButton, Page } from '../kit/index.ts';
 import { openRemoteForm, type Remote } from './add-remote.tsx';
 import { CardVerdict, RemoteCard } from './remote-card.tsx';
 import { RemoteChat } from './remote-chat.tsx';
 
 const TRY: Slot<{ remote: Remote }> = { id: 'try', label: 'chat:title', component: RemoteChat };
-const TABS: (typeof TRY)[] = [TRY, { id: 'card', label: 'agents:form.card', component: RemoteCard }];
+const TABS: (typeof TRY)[] = [
+  TRY,
+  { id: 'card', label: 'agents:form.card', component: RemoteCard },
+  { id: 'rpc', label: 'wire:tab', component: RemoteRawRpcTab },
+];
 
 function RemoteAgent({ remote, tab }: { remote: Remote; tab?: string }): ReactNode {
   const { t } = useTranslation('remote');

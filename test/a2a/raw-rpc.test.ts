@@ -33,10 +33,8 @@ test('the tab shows what was signed and which gate refused, and each copied prog
   await send();
   await expectText(page, '"state": "completed"');
   expect(await accessibilityFaults(page)).toEqual([]);
-  await page.screenshot({ path: '/tmp/team/shots/wire1.png' });
 
   await page.getByRole('tab', { name: 'Headers' }).click();
-  await page.screenshot({ path: '/tmp/team/shots/wire2.png' });
   const signature = /x-did-signature: (\S+)/.exec(await shown('Request headers'))![1]!;
   await page.getByRole('tab', { name: 'Signed bytes' }).click();
   const { publicKey } = await host.identities.owner();
@@ -58,7 +56,6 @@ test('the tab shows what was signed and which gate refused, and each copied prog
   await page.getByLabel('Send without credentials').check();
   await send();
   await expectText(page, 'Refused at gate 1: the bearer token');
-  await page.screenshot({ path: '/tmp/team/shots/wire3.png' });
 });
 
 test('a copied program takes a plain token from the environment', async (context) => {
