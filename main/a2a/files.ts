@@ -1,7 +1,7 @@
 import { SkepError } from '../base/errors.ts';
 import type { Part } from '../tasks/task.ts';
 import { readAtMost } from './http.ts';
-import { guardedFetch } from './outbound.ts';
+import { guardedFetch, unreachable } from './outbound.ts';
 import type { EdgeSettings } from './settings.ts';
 
 const FETCH_TIMEOUT_MS = 60_000;
@@ -32,7 +32,9 @@ export async function inlineFiles(parts: Part[], settings: EdgeSettings): Promis
         `${url.origin}${url.pathname} answered HTTP ${response.status}. Check the file's address, or send its bytes.`,
       );
     }
-    const bytes = await readAtMost(response.body, room, 'The linked files');
+    const bytes = await readAtMost(response.body, room, 'The linked files').catch((error) => {
+      throw error instanceof SkepError ? error : unreachable(url, error);
+    });
     room -= bytes.length;
     const file = {
       name: part.file.name ?? (url.protocol === 'data:' ? undefined : url.pathname.split('/').at(-1)),

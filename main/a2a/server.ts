@@ -10,6 +10,8 @@ import type { EdgeSettings } from './settings.ts';
 
 /** How long answers that are on their way may take once the port is closing. */
 const CLOSE_GRACE_MS = 1000;
+/** Longer than clients and proxies keep an idle connection, so that none reuses one just as it closes. */
+const KEEP_ALIVE_MS = 65_000;
 const EVERY_INTERFACE = ['0.0.0.0', '::'];
 
 export interface AgentServer {
@@ -44,6 +46,7 @@ export async function serveAgent(
     );
   }
   const server = tls ? await createTlsServer(tls) : createServer();
+  server.keepAliveTimeout = KEEP_ALIVE_MS;
   const edge = new Edge(agent, onLoopback);
   server.on('request', (request, response) => void edge.handle(request, response));
 

@@ -86,7 +86,8 @@ export const incomingMessageSchema = z.object({
   taskId: idSchema.optional(),
   contextId: idSchema.optional(),
   role: z.literal('user'),
-  parts: z.array(partSchema).min(1),
+  // Counted before they are read, and each may later be signed.
+  parts: z.array(z.unknown()).min(1).max(1000).pipe(z.array(partSchema)),
   referenceTaskIds: z.array(idSchema).max(100).optional(),
   extensions: z.array(z.string()).optional(),
   metadata,
@@ -99,7 +100,13 @@ const headerTextSchema = z
 
 export const webhookSchema = z.object({
   id: idSchema.optional(),
-  url: z.url({ protocol: /^https?$/ }).max(4096),
+  url: z
+    .url({ protocol: /^https?$/ })
+    .max(4096)
+    .refine(
+      (url) => !URL.parse(url)?.username && !URL.parse(url)?.password,
+      'Put credentials in `authentication`',
+    ),
   token: headerTextSchema.optional(),
   authentication: z
     .object({ schemes: z.array(headerTextSchema).max(10), credentials: headerTextSchema.optional() })

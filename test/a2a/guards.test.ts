@@ -203,6 +203,15 @@ describe('limits', () => {
     );
   });
 
+  test('a message of very many parts is refused', async () => {
+    const { rpc, runs } = await startEdge();
+    const parts = Array.from({ length: 1001 }, () => ({ kind: 'text', text: '' }));
+    expect([(await rpc('message/send', sending('', { parts }))).error.message, runs]).toEqual([
+      expect.stringContaining('1000'),
+      [],
+    ]);
+  });
+
   test('a full queue is a 503', async () => {
     const { rpc, runs } = await startEdge({ limits: { concurrency: 1, queued: 1 } });
     const send = () => rpc('message/send', sending('slow', {}, { blocking: false }));

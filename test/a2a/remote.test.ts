@@ -89,3 +89,15 @@ test('skep send reaches an open agent with no host, and fails when the task does
     code: 1,
   });
 });
+
+test('skep remotes keeps a token for skep send', async () => {
+  const { run, env } = await serveSkep();
+  const { url, access } = await startEdge({ settings: { auth: 'signed' } });
+  const { token } = await access.callers.addBearer({ name: 'plain', days: 1 });
+  expect((await skep(['remotes', 'add', url, '--token-stdin'], env, `${token}\r\n`)).stdout).toContain(
+    'is pinned',
+  );
+  expect((await run('send', 'Echo', 'hi')).stdout).toBe('hi\n');
+  await run('remotes', 'remove', url);
+  expect((await run('remotes', 'list')).stdout).toBe('No remote agents.\n');
+});

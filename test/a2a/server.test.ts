@@ -5,10 +5,11 @@ import { Agent, fetch as fetchWith } from 'undici';
 import { expect, test } from 'vitest';
 import { serveAgent } from '../../main/a2a/server.ts';
 import { rpcBody, sending, startEdge } from '../support/edge.ts';
+import { ECHO_SKILL, startHost } from '../support/host.ts';
 import { findProgram, need } from '../support/programs.ts';
 import { scratchFolder } from '../support/scratch.ts';
 
-test("an agent serves under its owner's certificate", async (context) => {
+test("an agent serves under its owner's certificate, and the owner still reaches it", async (context) => {
   const openssl = need(context, findProgram('openssl'), 'Install openssl.');
   const folder = scratchFolder();
   const tls = { certFile: join(folder, 'cert.pem'), keyFile: join(folder, 'key.pem') };
@@ -23,6 +24,10 @@ test("an agent serves under its owner's certificate", async (context) => {
   const dispatcher = new Agent({ connect: { ca: readFileSync(tls.certFile) } });
   const card = await fetchWith(`${url}/.well-known/agent-card.json`, { dispatcher });
   expect(await card.json()).toMatchObject({ url: expect.stringMatching(/^https:/) });
+
+  const { api, agent } = await startHost({ folders: [ECHO_SKILL], overrides: { tls } });
+  const { task } = await api.remote.send.mutate({ target: agent.id, parts: [{ kind: 'text', text: 'hi' }] });
+  expect([agent.url, task.kind]).toEqual([expect.stringMatching(/^https:/), 'task']);
 });
 
 test('a taken port is named, and a stop tells an open stream why it ends', async () => {
