@@ -17,7 +17,7 @@ if (url) {
   const agent = await connectAgent(url, { as: { ...read('caller.json'), privateKey } });
   const task = await agent.ask({ parts: [{ kind: 'text', text }] });
   console.log(resultText(task));
-  console.log(`The task is ${task.status.state}. Signature: ${JSON.stringify(agent.verify(task))}`);
+  console.log(`The task is ${task.status.state}, and its result is ${agent.verify(task)}.`);
 } else {
   console.log(`skep callers add example --public-key ${publicKey} --json > caller.json`);
 }

@@ -2,7 +2,7 @@ import { isIP } from 'node:net';
 import { z } from 'zod';
 import { SkepError } from '../base/errors.ts';
 import type { Services } from '../bindu/contract.ts';
-import { executionCostSchema } from '../payments/settings.ts';
+import { executionCostSchema, type Price } from '../payments/settings.ts';
 import type { Skill } from '../skills/skill.ts';
 import { declaredSkill } from './declared-skill.ts';
 
@@ -38,7 +38,7 @@ export interface Declaration {
   version?: string;
   skills: Skill[];
   /** Agent settings, by their own names. */
-  settings: Record<string, unknown>;
+  settings: Record<string, unknown> & { prices?: Price[] };
   /** Holds only for as long as this program runs. */
   auth?: 'signed' | 'open';
   streaming: boolean;

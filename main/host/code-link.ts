@@ -35,6 +35,7 @@ export async function refuseIfAlive(agent: HostedAgent, program: Program | undef
 /** Makes the agent what its program declares, and connects to that program. */
 export async function linkProgram(agent: HostedAgent, declaration: Declaration): Promise<CallbackProgram> {
   const { description, version, skills, settings, auth } = declaration;
+  await agent.host.market.checkPrices(agent, settings.prices ?? []);
   await agent.configure(changedSettings(agent, settings));
   await agent.save({ code: { ...agent.record.code, description, version, declared: settings } });
   const program = await connectProgram(declaration);
