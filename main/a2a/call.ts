@@ -96,7 +96,13 @@ export async function send(call: Call, sending: Sending): Promise<WireTask> {
   return toWireTask(sending.blocking ? await call.agent.engine.settled(task) : task, sending.historyLength);
 }
 
+function checkStreaming({ settings }: ServedAgent): void {
+  if (!settings.streaming)
+    throw new SkepError('unsupported', 'This agent does not stream. Send, and then get the task.');
+}
+
 export async function sendStreaming(call: Call, sending: Sending): Promise<AsyncIterable<WireEvent>> {
+  checkStreaming(call.agent);
   return subscribe(call, await submit(call, sending), { historyLength: sending.historyLength });
 }
 
@@ -105,6 +111,7 @@ export function subscribe(
   task: Task,
   options: StreamOptions = {},
 ): AsyncIterable<WireEvent> {
+  checkStreaming(agent);
   return streamTask(agent, task, closeSignal(response), options);
 }
 

@@ -53,13 +53,13 @@ function modesOf(skills: ServedSkill[], field: 'inputModes' | 'outputModes'): st
 
 /** The part of a card that the skills decide. */
 export function skillCardFields(
-  agent: Pick<ServedAgent, 'name' | 'description' | 'skills'>,
+  agent: Pick<ServedAgent, 'name' | 'description' | 'version' | 'skills'>,
 ): Metadata & { skills: Metadata[] } {
   const { skills } = agent;
   return {
     name: agent.name,
     description: agent.description ?? skills[0]?.description ?? agent.name,
-    version: skills[0]?.version ?? '1.0.0',
+    version: agent.version ?? skills[0]?.version ?? '1.0.0',
     defaultInputModes: modesOf(skills, 'inputModes'),
     defaultOutputModes: modesOf(skills, 'outputModes'),
     skills: skills.map(({ id, name, description, tags = [], examples, inputModes, outputModes }) => ({
@@ -83,8 +83,8 @@ function commonFields(agent: ServedAgent, baseUrl: string, options: CardOptions)
       { url: `${baseUrl}/`, protocolBinding: 'JSONRPC', protocolVersion: '0.3' },
     ],
     capabilities: {
-      streaming: true,
-      pushNotifications: true,
+      streaming: agent.settings.streaming,
+      pushNotifications: agent.settings.pushNotifications,
       extendedAgentCard: hasExtendedCard(agent),
       extensions: extensionsOf(agent, options),
     },

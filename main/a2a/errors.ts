@@ -36,6 +36,7 @@ const KINDS: Record<string, Kind> = {
   'context-not-found': NOT_FOUND,
   'webhook-not-found': NOT_FOUND,
   'task-not-cancelable': kind(-32002, 409, 'FAILED_PRECONDITION', 'TASK_NOT_CANCELABLE'),
+  'no-push': kind(-32003, 400, 'FAILED_PRECONDITION', 'PUSH_NOTIFICATION_NOT_SUPPORTED'),
   unsupported: UNSUPPORTED,
   'task-finished': UNSUPPORTED,
   'task-busy': UNSUPPORTED,

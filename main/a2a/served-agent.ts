@@ -23,6 +23,8 @@ export interface ServedAgent {
   readonly name: string;
   /** The first skill's, unless given. */
   readonly description?: string;
+  /** The first skill's, unless given. */
+  readonly version?: string;
   readonly createdAt: number;
   readonly identity: Identity;
   readonly skills: ServedSkill[];

@@ -15,6 +15,8 @@ export const edgeSettingsSchema = z.object({
     .default([]),
   /** Whether webhooks and file URLs may point at this computer or a private network. */
   allowPrivateAddresses: z.boolean().default(false),
+  streaming: z.boolean().default(true),
+  pushNotifications: z.boolean().default(true),
   maxRequestBytes: z.int().min(1024).default(LIMITS.requestBytes),
 });
 

@@ -274,6 +274,16 @@ test('the public routes describe the agent as it now is', async () => {
   expect((await card({ 'a2a-version': '1.0' })).securitySchemes.did).toHaveProperty('oauth2SecurityScheme');
 });
 
+test('what the card does not offer is refused before any work', async () => {
+  const { url, rpc, runs } = await startEdge({ settings: { streaming: false, pushNotifications: false } });
+  expect((await getJson(url)).capabilities).toMatchObject({ streaming: false, pushNotifications: false });
+  expect((await rpc('message/stream', sending('x'))).error.code).toBe(-32004);
+  expect((await rpc('message/send', sending('x', {}, { pushNotificationConfig: { url } }))).error.code).toBe(
+    -32003,
+  );
+  expect(runs).toEqual([]);
+});
+
 test('a plugin adds routes and card entries, and admits the work of every dialect', async () => {
   const { url, post, runs } = await startEdge({
     plugins: [

@@ -1,7 +1,11 @@
 import { describe, expect, test, vi } from 'vitest';
 import ipaddr from 'ipaddr.js';
+import { connectAgent } from '../../main/a2a/client/agent-client.ts';
 import { isPublicAddress } from '../../main/a2a/outbound.ts';
+import { textOf } from '../../main/tasks/task.ts';
+import { pdfOf, scannedPdf } from '../documents/files.ts';
 import { binduSending, sending, startEdge, startReceiver } from '../support/edge.ts';
+import { QUIZ_SKILL, startHost } from '../support/host.ts';
 
 const ALLOWING = { settings: { allowPrivateAddresses: true } };
 const withFile = (uri: string) => sending('', { parts: [{ kind: 'file', file: { uri } }] });
@@ -70,6 +74,25 @@ test('a linked file reaches the runner as bytes, up to the size of a request', a
   expect(runs.map(({ messages }) => messages[0]?.parts)).toEqual([
     [{ kind: 'file', file: { name: 'notes.txt', mimeType: 'text/plain', bytes: 'aGk=' } }],
   ]);
+});
+
+test('a linked PDF is read for the quiz agent, and a scanned one is named as such', async () => {
+  const files: Record<string, Uint8Array> = {
+    '/thin.pdf': await pdfOf('Bees make honey.'),
+    '/scan.pdf': await scannedPdf(),
+  };
+  const { url } = await startReceiver((request, response) => response.write(files[request.url!]));
+  const { agent } = await startHost({
+    folders: [QUIZ_SKILL],
+    overrides: { auth: 'open', allowPrivateAddresses: true },
+  });
+  const client = await connectAgent(agent.url!);
+  const answerTo = async (path: string) => {
+    const { status } = await client.ask({ parts: [{ kind: 'file', file: { uri: url + path } }] });
+    return textOf(status.message!.parts);
+  };
+  expect(await answerTo('/thin.pdf')).toContain('too thin');
+  expect(await answerTo('/scan.pdf')).toMatch(/scan.pdf: .*scan/);
 });
 
 describe('a webhook', () => {

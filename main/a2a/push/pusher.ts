@@ -48,6 +48,7 @@ export class Pusher {
   }
 
   async check({ config }: WebhookRequest): Promise<void> {
+    this.#checkEnabled();
     if (!this.#tools.agent.settings.allowPrivateAddresses) await refusePrivateUrl(config.url);
   }
 
@@ -86,6 +87,7 @@ export class Pusher {
   }
 
   async list(task: Task): Promise<Webhook[]> {
+    this.#checkEnabled();
     return (await this.#tools.store.ofTask(task.key)).map((webhook) => webhook.config);
   }
 
@@ -100,10 +102,16 @@ export class Pusher {
   }
 
   remove(task: Task, id: string): Promise<void> {
+    this.#checkEnabled();
     return this.#lock.run(String(task.key), async () => {
       await this.#halt(task.key, id);
       await this.#tools.store.remove(task.key, id);
     });
+  }
+
+  #checkEnabled(): void {
+    if (this.#tools.agent.settings.pushNotifications) return;
+    throw new SkepError('no-push', 'This agent sends no push notifications. Get the task instead.');
   }
 
   #deliver(webhook: StoredWebhook<Webhook>): void {
