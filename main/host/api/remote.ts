@@ -90,6 +90,8 @@ export const remoteRouter = router({
 
   cancel: taskProcedure.mutation(({ ctx: { client }, input }) => client.cancel(input.taskId)),
 
+  profile: clientProcedure.query(({ ctx: { client } }) => client.profile),
+
   /** Signs and posts a JSON-RPC body as it is written. */
   exchange: rawProcedure.mutation(async ({ ctx: { client }, input, signal }) => {
     const { request, ...rest } = await client.exchange(input.body, {
