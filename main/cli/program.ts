@@ -4,6 +4,7 @@ import { VERSION } from '../base/package-path.ts';
 import { addAgentCommands } from './commands/agents.ts';
 import { addCallersCommand } from './commands/callers.ts';
 import { addCheckCommand } from './commands/check.ts';
+import { addColonyCommand } from './commands/colony.ts';
 import { addDoctorCommand } from './commands/doctor.ts';
 import { addIdentityCommand } from './commands/identity.ts';
 import { addLogsCommand } from './commands/logs.ts';
@@ -30,6 +31,7 @@ const COMMANDS = [
   addCheckCommand,
   addNegotiateCommand,
   addPaymentCommands,
+  addColonyCommand,
   addCallersCommand,
   addIdentityCommand,
   addDoctorCommand,

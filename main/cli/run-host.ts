@@ -10,6 +10,8 @@ import { unlockInTerminal } from './passphrase.ts';
 export interface ServeFlags
   extends JsonOption, Partial<Pick<AgentSettings, 'auth' | 'core' | 'maxConcurrent' | 'port'>> {
   panelPort?: number;
+  colonyPort?: number;
+  colonyHost?: string;
   allowCode?: boolean;
   lifeline?: boolean;
 }
@@ -20,16 +22,24 @@ export async function runHost(folders: string[], flags: ServeFlags): Promise<Ser
   const { port, panelPort, core, maxConcurrent } = flags;
   const auth = flags.auth ?? (/^(false|0)$/i.test(env.AUTH__ENABLED ?? '') ? 'open' : undefined);
   const chosen = Object.entries({ auth, core, maxConcurrent }).filter(([, value]) => value !== undefined);
+  const colony =
+    flags.colonyPort !== undefined || flags.colonyHost
+      ? { port: flags.colonyPort, host: flags.colonyHost }
+      : undefined;
   const served = await serve({
     home: dataFolder(),
     env,
     folders: folders.map((folder) => resolve(folder)),
     port,
     panelPort,
+    colony,
     allowCode: flags.allowCode,
     overrides: Object.fromEntries(chosen),
-    // With no folder to start, the panel can ask instead.
-    prepare: folders.length > 0 && process.stdin.isTTY ? (host) => unlockInTerminal(host.vault) : undefined,
+    // With nothing to start, the panel can ask instead.
+    prepare:
+      (folders.length > 0 || colony) && process.stdin.isTTY
+        ? (host) => unlockInTerminal(host.vault)
+        : undefined,
   });
   closeOnExit(served.host, flags);
   print(flags, served.ready, describe);
@@ -40,8 +50,9 @@ export async function runHost(folders: string[], flags: ServeFlags): Promise<Ser
   return served;
 }
 
-function describe({ panel, agents }: Served['ready']): string {
+function describe({ panel, agents, colony }: Served['ready']): string {
   const lines = agents.map(({ name, url, did }) => `${name} is at ${url} as ${did}`);
+  if (colony) lines.push(`Bees join at ${colony} with the token that "skep colony token" prints`);
   return [...lines, `The panel is at ${panel}`].join('\n');
 }
 

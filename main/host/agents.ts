@@ -147,6 +147,7 @@ export class Agents {
     if (!removedAt) throw new SkepError('not-removed', `${name} is still in use. Remove it first.`);
     const { identities, taskStore, agentStore, skillsFolder } = this.#host;
     await purgeProject(agent);
+    await this.#host.colony.memberships.leave(agent);
     await identities.forget(did);
     await taskStore.deleteAgent(id);
     await agentStore.delete(id);

@@ -9,6 +9,7 @@ import { supervise } from '../processes/supervisor.ts';
 import type { Attachment } from './agent-feature.ts';
 import type { Workspace } from './code-agents.ts';
 import { readSecrets } from './code-secrets.ts';
+import { receiveBee } from './colony-queen.ts';
 import type { Host } from './host.ts';
 import type { HostedAgent } from './hosted-agent.ts';
 
@@ -29,6 +30,7 @@ export class Projects {
   readonly receptions: Partial<Record<Project['kind'], Receive>> = {
     bindu: async (agent) =>
       (await import('./code-reception.ts')).receiveProject(agent, (await this.#workspace()).sockets),
+    bee: receiveBee,
   };
   readonly #host: Host;
   readonly #workspace: () => Promise<Workspace>;

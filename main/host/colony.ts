@@ -9,6 +9,7 @@ import { Queen } from '../colony/queen/queen.ts';
 import { newSecret } from '../identity/secrets.ts';
 import { setting, type Setting } from '../storage/settings-store.ts';
 import type { AgentFeature } from './agent-feature.ts';
+import type { AgentSettings } from './agent-settings.ts';
 import { Memberships } from './colony-memberships.ts';
 import { memberStore } from './colony-members.ts';
 import { employ } from './colony-queen.ts';
@@ -100,11 +101,16 @@ export class Colony {
   }
 
   /** Neither the address nor being on is remembered. */
-  async turnOnForThisRun(address: Partial<ColonyAddress>): Promise<void> {
+  async turnOnForThisRun(
+    address: Partial<ColonyAddress>,
+    overrides: Partial<AgentSettings>,
+  ): Promise<HostedAgent> {
     this.#overrides = address;
     const agent = await this.#ensureAgent();
     if (address.port === 0) await agent.configure({ port: 0 });
+    agent.override(overrides);
     await agent.start();
+    return agent;
   }
 
   async move(address: ColonyAddress): Promise<void> {

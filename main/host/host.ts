@@ -22,6 +22,7 @@ import { finishRestore } from './backups.ts';
 import { startBuiltinCore } from './builtin-core.ts';
 import { Changes } from './changes.ts';
 import { CodeAgents } from './code-agents.ts';
+import { Colony } from './colony.ts';
 import type { Core } from './core.ts';
 import { lockFolder } from './folder-lock.ts';
 import type { HostedAgent } from './hosted-agent.ts';
@@ -78,6 +79,7 @@ export class Host implements AsyncDisposable {
   readonly mcpServers: McpServers;
   readonly bindu: BinduRuntime;
   readonly market: Market;
+  readonly colony: Colony;
 
   readonly agents = new Agents(this);
   readonly code = new CodeAgents(this);
@@ -144,6 +146,8 @@ export class Host implements AsyncDisposable {
     this.mcpServers = resources.adopt(new McpServers(database, vault), (open) => open.close());
     this.bindu = resources.adopt(new BinduRuntime(home), (open) => open.close());
     this.market = resources.use(new Market(this));
+    this.colony = new Colony(this);
+    this.features.push(this.colony.feature, this.colony.memberships.feature);
 
     resources.adopt(setInterval(() => this.#indexWhileIdle(), INDEX_MS).unref(), clearInterval);
     resources.use(this.code);

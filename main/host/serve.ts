@@ -2,6 +2,7 @@ import { lockedMessage } from '../identity/vault.ts';
 import { addPath } from './add-path.ts';
 import type { AgentSettings } from './agent-settings.ts';
 import { panelUrl, type HostAddress } from './client.ts';
+import type { ColonyAddress } from './colony.ts';
 import { serveControl } from './control-server.ts';
 import { Host, type HostOptions } from './host.ts';
 import type { HostedAgent } from './hosted-agent.ts';
@@ -16,6 +17,8 @@ export interface ServeOptions extends HostOptions {
   /** The first folder's agent gets it and the others follow. 0 picks free ones. */
   port?: number;
   panelPort?: number;
+  /** Turns the colony on until the host ends. Its queen then counts as the last of the folders' agents. */
+  colony?: Partial<ColonyAddress>;
   /** For the folders' agents, or with no folders for every agent. They last until the host ends. */
   overrides?: Partial<AgentSettings>;
   /** Called with the host before any agent starts. */
@@ -25,7 +28,7 @@ export interface ServeOptions extends HostOptions {
 export interface Served {
   host: Host;
   address: HostAddress;
-  ready: { panel: string; agents: { name: string; url?: string; did: string }[] };
+  ready: { panel: string; agents: { name: string; url?: string; did: string }[]; colony?: string };
 }
 
 /** A host with its control API and agents running. If a folder's agent cannot start, nothing is left running. */
@@ -46,6 +49,7 @@ export async function serve(options: ServeOptions): Promise<Served> {
     const { url, token } = host.resources.use(await serveControl(host, options.panelPort));
     host.redactor.learn(token);
     await Promise.all([...named].map((agent) => host.agents.start(agent)));
+    if (options.colony) named.add(await host.colony.turnOnForThisRun(options.colony, overrides));
     if (resume) await host.agents.resume();
     if (host.vault.status().locked) {
       host.log.warn(lockedMessage(host.vault.status()));
@@ -57,7 +61,8 @@ export async function serve(options: ServeOptions): Promise<Served> {
 
     const shown = folders.length > 0 ? [...named] : host.agents.all().filter((agent) => agent.url);
     const agents = shown.map((agent) => ({ name: agent.record.name, url: agent.url, did: agent.record.did }));
-    return { host, address: { url, token }, ready: { panel: panelUrl({ url, token }), agents } };
+    const [colony] = await host.colony.joinUrls();
+    return { host, address: { url, token }, ready: { panel: panelUrl({ url, token }), agents, colony } };
   } catch (error) {
     await host[Symbol.asyncDispose]();
     throw error;

@@ -19,6 +19,12 @@ export function addServeCommand(program: Command): void {
     )
     .option('--port <n>', "the first agent's port; the others follow; 0 picks free ones", portNumber)
     .option('--panel-port <n>', "the panel's port", portNumber)
+    .option(
+      '--colony-port <n>',
+      'turn the colony on for this run, with bees joining on this port',
+      portNumber,
+    )
+    .option('--colony-host <address>', 'where the colony listens; 0.0.0.0 admits other machines')
     .option('--max-concurrent <n>', 'tasks at once for each agent, for this run', wholeNumber(1, 100_000))
     .option('--allow-code', 'let a folder be a project, whose code then runs with your rights')
     .addOption(jsonOption())

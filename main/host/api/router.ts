@@ -1,6 +1,7 @@
 import { agentsRouter } from './agents.ts';
 import { binduRouter } from './bindu.ts';
 import { codeRouter } from './code.ts';
+import { colonyRouter } from './colony.ts';
 import { dataRouter } from './data.ts';
 import { hostRouter } from './host.ts';
 import { identityRouter } from './identity.ts';
@@ -18,6 +19,7 @@ export const appRouter = router({
   agents: agentsRouter,
   bindu: binduRouter,
   code: codeRouter,
+  colony: colonyRouter,
   data: dataRouter,
   host: hostRouter,
   identity: identityRouter,
