@@ -10,7 +10,7 @@ interface SettingRowProps {
   label: string;
   description?: ReactNode;
   /** The control. Spreading what it is given onto an input names and describes that input. */
-  children: (names: { 'aria-labelledby': string; 'aria-describedby': string }) => ReactNode;
+  children: (names: { id: string; 'aria-labelledby': string; 'aria-describedby': string }) => ReactNode;
 }
 
 export function SettingRow({ label, description, children }: SettingRowProps): ReactNode {
@@ -18,14 +18,14 @@ export function SettingRow({ label, description, children }: SettingRowProps): R
   return (
     <div className={classes.settingRow}>
       <Box flex={1} miw={0}>
-        <Text id={id} fw={520}>
+        <Text component="label" id={`${id}-label`} htmlFor={id} fw={520}>
           {label}
         </Text>
         <Text id={`${id}-more`} component="div" size="xs" c="dimmed">
           {description}
         </Text>
       </Box>
-      {children({ 'aria-labelledby': id, 'aria-describedby': `${id}-more` })}
+      {children({ id, 'aria-labelledby': `${id}-label`, 'aria-describedby': `${id}-more` })}
     </div>
   );
 }

@@ -80,7 +80,7 @@ test('a taken port is named, and one button moves the agent to a free one', asyn
 test('settings survive a reload unsaved, refuse a bad value and apply to the running agent', async (context) => {
   const { ready, agent } = await startHost({ folders: [skillFolder('alpha')] });
   const page = await openPanel(context, `${ready.panel}#/agents/${agent.id}/settings`);
-  await page.getByRole('switch', { name: 'Open on this computer' }).check();
+  await page.getByText('Open on this computer').click();
   await page.getByLabel('Retries').fill('99');
   await page.reload();
   await page.getByRole('button', { name: 'Save', exact: true }).click();

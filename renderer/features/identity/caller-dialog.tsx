@@ -5,7 +5,7 @@ import { useTranslation } from 'react-i18next';
 import type { ShownCredentials } from '../../../main/host/api/identity.ts';
 import type { Scope } from '../../../main/identity/caller.ts';
 import { type Outputs, api } from '../../api/client.ts';
-import { DialogForm, IN_DIALOG, fieldText } from './dialog-form.tsx';
+import { DialogForm, fieldText, IN_DIALOG } from '../../kit/index.ts';
 import { FULL_REACH, type Reach, ReachFields } from './reach-fields.tsx';
 
 export type Caller = Outputs['identity']['callers']['list'][number];

@@ -3,8 +3,7 @@ import { useMutation, useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import { type Outputs, trpc } from '../../api/client.ts';
-import { ErrorNote, Section, StateBadge } from '../../kit/index.ts';
-import { DialogForm, IN_DIALOG, fieldText } from './dialog-form.tsx';
+import { DialogForm, ErrorNote, fieldText, IN_DIALOG, Section, StateBadge } from '../../kit/index.ts';
 import { FULL_REACH, type Reach, ReachFields } from './reach-fields.tsx';
 
 interface HydraDialogProps {

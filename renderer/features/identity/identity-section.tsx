@@ -5,18 +5,20 @@ import { useTranslation } from 'react-i18next';
 import { type Agent, trpc } from '../../api/client.ts';
 import {
   CodeBlock,
+  confirmDanger,
   Copyable,
+  DialogForm,
+  download,
   ErrorNote,
   Facts,
-  Section,
-  confirmDanger,
-  download,
+  fieldText,
   fileToBase64,
   formatDateTime,
+  IN_DIALOG,
   notify,
   notifyError,
+  Section,
 } from '../../kit/index.ts';
-import { DialogForm, IN_DIALOG, fieldText } from './dialog-form.tsx';
 import { PassphraseFields } from './passphrase-fields.tsx';
 
 interface DialogProps {

@@ -5,7 +5,7 @@ import { type ReactNode, useEffect, useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import type { AppRouter } from '../../../main/host/api/router.ts';
 import { type Outputs, queryClient, trpc } from '../../api/client.ts';
-import { DialogForm, IN_DIALOG, fieldText } from './dialog-form.tsx';
+import { DialogForm, fieldText, IN_DIALOG } from '../../kit/index.ts';
 import { PassphraseFields } from './passphrase-fields.tsx';
 
 interface UnlockDialogProps {

@@ -3,8 +3,7 @@ import { useMutation, useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import { trpc } from '../../api/client.ts';
-import { ErrorNote, Section, StateBadge, notify } from '../../kit/index.ts';
-import { DialogForm, IN_DIALOG, fieldText } from './dialog-form.tsx';
+import { DialogForm, ErrorNote, fieldText, IN_DIALOG, notify, Section, StateBadge } from '../../kit/index.ts';
 import { PassphraseFields } from './passphrase-fields.tsx';
 import { UnlockDialog } from './unlock-prompt.tsx';
 

@@ -1,7 +1,7 @@
 import { Modal } from '@mantine/core';
 import type { ComponentProps, ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
-import { DialogForm } from '../identity/dialog-form.tsx';
+import { DialogForm } from '../../kit/index.ts';
 
 type FormDialogProps = { title: string; onClose: () => void } & Omit<
   ComponentProps<typeof DialogForm>,

@@ -4,7 +4,7 @@ import { useMutation } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import { trpc } from '../../api/client.ts';
-import { IN_DIALOG } from '../identity/dialog-form.tsx';
+import { IN_DIALOG } from '../../kit/index.ts';
 import type { Overview, Provider } from './data.ts';
 import { FormDialog } from './form-dialog.tsx';
 
