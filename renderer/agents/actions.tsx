@@ -1,10 +1,11 @@
 import { Button, Group } from '@mantine/core';
 import { notifications } from '@mantine/notifications';
 import { t } from 'i18next';
-import { type Agent, api, queryClient, trpc } from '../api/client.ts';
+import { api, queryClient, trpc } from '../api/client.ts';
 import { notify, notifyError } from '../kit/index.ts';
+import type { AgentBrief } from './use-agents.ts';
 
-export const isOn = ({ state }: Agent): boolean => state !== 'stopped' && state !== 'failed';
+export const isOn = ({ state }: AgentBrief): boolean => state !== 'stopped' && state !== 'failed';
 
 /** A failed start shows on the agent itself, beside its remedy. Any other failure needs a message. */
 export async function startAgent(id: string): Promise<void> {
@@ -16,15 +17,15 @@ export async function startAgent(id: string): Promise<void> {
   }
 }
 
-export function startAgents(agents: Agent[]): void {
+export function startAgents(agents: AgentBrief[]): void {
   for (const agent of agents) if (!isOn(agent)) void startAgent(agent.id);
 }
 
-export function stopAgents(agents: Agent[]): void {
+export function stopAgents(agents: AgentBrief[]): void {
   for (const agent of agents) if (isOn(agent)) api.agents.stop.mutate({ id: agent.id }).catch(notifyError);
 }
 
-export async function removeAgent(agent: Agent): Promise<void> {
+export async function removeAgent(agent: AgentBrief): Promise<void> {
   await api.agents.remove.mutate({ id: agent.id });
   const undo = async (): Promise<void> => {
     notifications.hide(notice);

@@ -1,5 +1,6 @@
 import { Group, Table, Text, VisuallyHidden } from '@mantine/core';
-import { memo, type ReactNode } from 'react';
+import { useVirtualizer } from '@tanstack/react-virtual';
+import { memo, type ReactNode, useDeferredValue, useRef } from 'react';
 import { useTranslation } from 'react-i18next';
 import type { Agent } from '../api/client.ts';
 import { modelOf, useOverview } from '../features/models/data.ts';
@@ -9,6 +10,8 @@ import { AgentName } from './agent-name.tsx';
 import { AgentStateBadge } from './agent-state.tsx';
 import classes from './agents.module.css';
 import { Failure } from './failure.tsx';
+
+const ROW_HEIGHT = 59;
 
 function Minor({ children }: { children: ReactNode }): ReactNode {
   return (
@@ -22,7 +25,7 @@ const AgentRow = memo(function AgentRow({ agent, model }: { agent: Agent; model?
   const { t } = useTranslation('agents');
   const { id, state, heartbeat, load, url, did, runner, settings } = agent;
   return (
-    <Table.Tbody className={classes.agent}>
+    <>
       <Table.Tr>
         <Table.Td>
           <AgentName agent={agent} href={`/agents/${id}`} />
@@ -70,39 +73,63 @@ const AgentRow = memo(function AgentRow({ agent, model }: { agent: Agent; model?
           </Table.Td>
         </Table.Tr>
       )}
-    </Table.Tbody>
+    </>
   );
 });
 
 export function AgentTable({ agents }: { agents: Agent[] }): ReactNode {
   const { t } = useTranslation('agents');
   const overview = useOverview();
+  const scroller = useRef<HTMLDivElement>(null);
+  const virtualizer = useVirtualizer({
+    count: agents.length,
+    getScrollElement: () => scroller.current,
+    estimateSize: () => ROW_HEIGHT,
+    overscan: 2,
+    useFlushSync: false,
+  });
+  // A screenful of rows is too much for one frame, so they are drawn in the background.
+  const rows = useDeferredValue(virtualizer.getVirtualItems());
   return (
-    <Table className={classes.table} stickyHeader withRowBorders={false} verticalSpacing={10}>
-      <Table.Thead className={classes.agent}>
-        <Table.Tr>
-          <Table.Th>{t('column.agent')}</Table.Th>
-          <Table.Th w={136}>{t('column.state')}</Table.Th>
-          <Table.Th w={100}>{t('column.queue')}</Table.Th>
-          <Table.Th w={160}>{t('column.model')}</Table.Th>
-          <Table.Th w={204} className={classes.roomy}>
-            {t('url')}
-          </Table.Th>
-          <Table.Th w={280} className={classes.roomier}>
-            DID
-          </Table.Th>
-          <Table.Th w={132}>
-            <VisuallyHidden>{t('app:actions')}</VisuallyHidden>
-          </Table.Th>
-        </Table.Tr>
-      </Table.Thead>
-      {agents.map((agent) => (
-        <AgentRow
-          key={agent.id}
-          agent={agent}
-          model={agent.runner === 'echo' ? undefined : modelOf(agent, overview)?.model}
-        />
-      ))}
-    </Table>
+    <div ref={scroller} className={classes.list}>
+      <Table className={classes.table} stickyHeader withRowBorders={false} verticalSpacing={10}>
+        <Table.Thead className={classes.agent}>
+          <Table.Tr>
+            <Table.Th>{t('column.agent')}</Table.Th>
+            <Table.Th w={136}>{t('column.state')}</Table.Th>
+            <Table.Th w={100}>{t('column.queue')}</Table.Th>
+            <Table.Th w={160}>{t('column.model')}</Table.Th>
+            <Table.Th className={classes.roomy}>{t('url')}</Table.Th>
+            <Table.Th className={classes.roomier}>DID</Table.Th>
+            <Table.Th w={132}>
+              <VisuallyHidden>{t('app:actions')}</VisuallyHidden>
+            </Table.Th>
+          </Table.Tr>
+        </Table.Thead>
+        <tbody aria-hidden>
+          <tr style={{ height: rows[0]?.start ?? 0 }} />
+        </tbody>
+        {rows.map(({ index }) => {
+          const agent = agents[index];
+          if (!agent) return null;
+          return (
+            <tbody
+              key={agent.id}
+              ref={virtualizer.measureElement}
+              data-index={index}
+              className={classes.agent}
+            >
+              <AgentRow
+                agent={agent}
+                model={agent.runner === 'echo' ? undefined : modelOf(agent, overview)?.model}
+              />
+            </tbody>
+          );
+        })}
+        <tbody aria-hidden>
+          <tr style={{ height: Math.max(0, virtualizer.getTotalSize() - (rows.at(-1)?.end ?? 0)) }} />
+        </tbody>
+      </Table>
+    </div>
   );
 }

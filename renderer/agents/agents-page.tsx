@@ -17,7 +17,6 @@ import { openAddSkills } from '../features/skills/index.ts';
 import { Empty, IconButton, Page, SearchInput } from '../kit/index.ts';
 import { isOn, startAgents, stopAgents } from './actions.tsx';
 import { AgentTable } from './agent-table.tsx';
-import classes from './agents.module.css';
 import { FirstRun } from './first-run.tsx';
 
 export function AgentsPage(): ReactNode {
@@ -71,13 +70,11 @@ export function AgentsPage(): ReactNode {
       description={t('runningOf', { running, total: agents.length })}
       actions={actions}
     >
-      <div className={classes.list}>
-        {shown.length > 0 ? (
-          <AgentTable agents={shown} />
-        ) : (
-          <Empty icon={IconSearch} title={t('noMatch', { search })} />
-        )}
-      </div>
+      {shown.length > 0 ? (
+        <AgentTable agents={shown} />
+      ) : (
+        <Empty icon={IconSearch} title={t('noMatch', { search })} />
+      )}
     </Page>
   );
 }

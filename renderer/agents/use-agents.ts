@@ -7,10 +7,17 @@ export function useAgents(): Agent[] {
   return useQuery(trpc.agents.list.queryOptions()).data ?? NONE;
 }
 
-const namesOf = (agents: Agent[]): Record<string, string> =>
-  Object.fromEntries(agents.map(({ id, name }) => [id, name]));
+export type AgentBrief = Pick<Agent, 'id' | 'name' | 'state'>;
 
-/** By id. Unlike `useAgents`, it does not render again at every heartbeat. */
+const briefsOf = (agents: Agent[]): AgentBrief[] =>
+  agents.map(({ id, name, state }) => ({ id, name, state }));
+
+/** Unlike `useAgents`, it does not render again at every heartbeat. */
+export function useAgentBriefs(): AgentBrief[] {
+  return useQuery(trpc.agents.list.queryOptions(undefined, { select: briefsOf })).data ?? NONE;
+}
+
+/** By id. */
 export function useAgentNames(): Record<string, string> {
-  return useQuery(trpc.agents.list.queryOptions(undefined, { select: namesOf })).data ?? {};
+  return Object.fromEntries(useAgentBriefs().map(({ id, name }) => [id, name]));
 }

@@ -24,6 +24,9 @@ function Reconnecting(): ReactNode {
   );
 }
 
+// One element for every render, so that React skips the palette when only the route has changed.
+const commands = <Commands />;
+
 export function App(): ReactNode {
   const { t } = useTranslation('app');
   const [location] = useLocation();
@@ -54,7 +57,7 @@ export function App(): ReactNode {
           </Switch>
         </Boundary>
       </main>
-      <Commands />
+      {commands}
       {featureOverlays.map((Overlay, index) => (
         <Overlay key={index} />
       ))}

@@ -16,7 +16,7 @@ import { useTranslation } from 'react-i18next';
 import { navigate } from 'wouter/use-hash-location';
 import { isOn, startAgents, stopAgents } from '../agents/actions.tsx';
 import { Avatar } from '../agents/avatar.tsx';
-import { useAgents } from '../agents/use-agents.ts';
+import { useAgentBriefs } from '../agents/use-agents.ts';
 import { openAddSkills, pickSkillFolders } from '../features/skills/index.ts';
 import { chooseLanguage, LANGUAGES } from '../i18n.ts';
 import { allPages } from './pages.ts';
@@ -35,7 +35,7 @@ function action(label: string, Icon: TablerIcon, onClick: () => void, key?: stri
 /** The command palette, the keyboard shortcuts, and what the desktop's menus ask for. */
 export function Commands(): ReactNode {
   const { t } = useTranslation('app');
-  const agents = useAgents();
+  const agents = useAgentBriefs();
   const { toggleColorScheme } = useMantineColorScheme();
 
   useHotkeys(
@@ -101,6 +101,7 @@ export function Commands(): ReactNode {
       actions={groups}
       limit={30}
       scrollable
+      overlayProps={{ blur: 0 }}
       maxHeight={420}
       tagsToIgnore={[]}
       triggerOnContentEditable

@@ -1,6 +1,5 @@
 import { Text } from '@mantine/core';
 import type { ReactNode } from 'react';
-import { Link } from 'wouter';
 import classes from './frame.module.css';
 
 interface NavItemProps {
@@ -14,12 +13,12 @@ interface NavItemProps {
 
 export function NavItem({ href, label, icon, current, children }: NavItemProps): ReactNode {
   return (
-    <Link href={href} className={classes.item} aria-current={current ? 'page' : undefined}>
+    <a href={`#${href}`} className={classes.item} aria-current={current ? 'page' : undefined}>
       {icon}
       <Text span inherit truncate flex={1}>
         {label}
       </Text>
       {children}
-    </Link>
+    </a>
   );
 }

@@ -2,23 +2,42 @@ import { Group, Kbd, Text, UnstyledButton } from '@mantine/core';
 import { useOs } from '@mantine/hooks';
 import { spotlight } from '@mantine/spotlight';
 import { IconSearch } from '@tabler/icons-react';
-import type { ReactNode } from 'react';
+import { memo, type ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
 import { useLocation } from 'wouter';
 import { AgentDot } from '../agents/agent-state.tsx';
 import { Avatar } from '../agents/avatar.tsx';
-import { useAgents } from '../agents/use-agents.ts';
+import { type AgentBrief, useAgentBriefs } from '../agents/use-agents.ts';
 import mark from '../theme/mark.svg';
 import classes from './frame.module.css';
 import { NavItem } from './nav-item.tsx';
 import { pages, settingsPage } from './pages.ts';
 import type { PageSlot } from './slots.ts';
 
+const AgentItem = memo(function AgentItem({
+  agent: { id, name, state },
+  current,
+}: {
+  agent: AgentBrief;
+  current: boolean;
+}): ReactNode {
+  return (
+    <NavItem
+      href={`/agents/${id}`}
+      label={name}
+      icon={<Avatar name={name} seed={id} size={18} />}
+      current={current}
+    >
+      <AgentDot state={state} />
+    </NavItem>
+  );
+});
+
 export function Sidebar(): ReactNode {
   const { t } = useTranslation('app');
   const [location] = useLocation();
   const [, section, agentId] = location.split('/');
-  const agents = useAgents();
+  const agents = useAgentBriefs();
   const modifier = useOs() === 'macos' ? '⌘' : 'Ctrl ';
   const onAgent = section === 'agents' && Boolean(agentId);
 
@@ -60,16 +79,8 @@ export function Sidebar(): ReactNode {
             {t('yourAgents')}
           </Text>
         )}
-        {agents.map(({ id, name, state }) => (
-          <NavItem
-            key={id}
-            href={`/agents/${id}`}
-            label={name}
-            icon={<Avatar name={name} seed={id} size={18} />}
-            current={onAgent && agentId === id}
-          >
-            <AgentDot state={state} />
-          </NavItem>
+        {agents.map((agent) => (
+          <AgentItem key={agent.id} agent={agent} current={onAgent && agentId === agent.id} />
         ))}
       </div>
       {link(settingsPage)}

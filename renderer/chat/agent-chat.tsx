@@ -1,6 +1,6 @@
 import { Anchor } from '@mantine/core';
 import { useMutation, useQuery } from '@tanstack/react-query';
-import { memo, type ReactNode } from 'react';
+import { memo, type ReactNode, useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import { Link } from 'wouter';
 import { type Agent, api, refresh, trpc } from '../api/client.ts';
@@ -37,7 +37,8 @@ const ChatTurn = memo(function ChatTurn({ taskKey: key }: { taskKey: number }): 
 export function AgentChat({ agent }: { agent: Agent }): ReactNode {
   const { t } = useTranslation('chat');
   const agentId = agent.id;
-  const [contextId, setContextId] = useDraft(`context.${agentId}`, `panel-${agentId}`);
+  const [unused] = useState(() => crypto.randomUUID());
+  const [contextId, setContextId] = useDraft(`context.${agentId}`, unused);
   const { data } = useQuery(trpc.tasks.list.queryOptions({ agentId, contextId, limit: SHOWN_TURNS }));
   const tasks = data?.tasks ?? [];
   const asking = tasks[0] && isPaused(tasks[0].state) ? tasks[0].id : undefined;
@@ -60,6 +61,7 @@ export function AgentChat({ agent }: { agent: Agent }): ReactNode {
       ))}
       onSend={async (typed) => {
         const parts = makesQuizzes ? quiz.withChoices(typed) : typed;
+        setContextId(contextId);
         await api.remote.send.mutate({ target: agentId, parts, contextId, taskId: asking });
         await refresh('tasks');
       }}

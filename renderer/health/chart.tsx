@@ -1,7 +1,7 @@
 import 'uplot/dist/uPlot.min.css';
 import { Group, Paper, Text, Title, useComputedColorScheme } from '@mantine/core';
 import { useElementSize } from '@mantine/hooks';
-import { type ReactNode, useEffect, useState } from 'react';
+import { type ReactNode, useEffect, useRef, useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import UPlot from 'uplot';
 import { formatDateTime } from '../kit/index.ts';
@@ -23,6 +23,7 @@ export function Chart({ title, times, values, format, bars }: ChartProps): React
   const scheme = useComputedColorScheme();
   const { ref, width } = useElementSize<HTMLDivElement>();
   const [target, setTarget] = useState<HTMLDivElement | null>(null);
+  const plot = useRef<UPlot>(null);
   const [pointed, setPointed] = useState<number | null>(null);
 
   useEffect(() => {
@@ -35,15 +36,18 @@ export function Chart({ title, times, values, format, bars }: ChartProps): React
       font: `11px ${style.fontFamily}`,
       ticks: { show: false },
     };
-    const [from = 0, to = 0] = [times[0], times.at(-1)];
-    const tick = new Intl.DateTimeFormat(
-      i18n.language,
-      to - from > DAY_MS ? { month: 'short', day: 'numeric' } : { timeStyle: 'short' },
-    );
-    const plot = new UPlot(
+    const ticks = (_: UPlot, at: number[]): string[] => {
+      const days = (at.at(-1) ?? 0) - (at[0] ?? 0) > DAY_MS;
+      const options = days
+        ? ({ month: 'short', day: 'numeric' } as const)
+        : ({ timeStyle: 'short' } as const);
+      return at.map((ms) => new Date(ms).toLocaleString(i18n.language, options));
+    };
+    const created = new UPlot(
       {
         width,
         height: HEIGHT,
+        padding: [10, 16, 0, 0],
         ms: 1,
         legend: { show: false },
         cursor: { y: false, drag: { x: false } },
@@ -55,7 +59,7 @@ export function Chart({ title, times, values, format, bars }: ChartProps): React
             size: 26,
             space: 80,
             grid: { show: false },
-            values: (_, at) => at.map((ms) => tick.format(ms)),
+            values: ticks,
           },
           {
             ...axis,
@@ -71,11 +75,16 @@ export function Chart({ title, times, values, format, bars }: ChartProps): React
             : { stroke: honey, fill: `${honey}1f`, width: 1.5, points: { size: 3, fill: honey } },
         ],
       },
-      [times, values],
+      [[], []],
       target,
     );
-    return () => plot.destroy();
-  }, [target, width, scheme, i18n.language, times, values, format, bars]);
+    plot.current = created;
+    return () => created.destroy();
+  }, [target, width, scheme, i18n.language, format, bars]);
+  useEffect(
+    () => plot.current?.setData([times, values]),
+    [times, values, target, width, scheme, i18n.language],
+  );
 
   const peak = Math.max(0, ...values.map((value) => value ?? 0));
   const [at, value] = pointed === null ? [] : [times[pointed], values[pointed]];

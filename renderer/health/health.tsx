@@ -55,7 +55,7 @@ export default function Health({ agent }: { agent: Agent }): ReactNode {
               format={formatDuration}
             />
             <Chart
-              title={t('throughput', { step: formatDuration(data.stepMs) })}
+              title={t(`throughput.${range}`)}
               times={series.times}
               values={series.finished}
               format={formatNumber}

@@ -19,11 +19,11 @@ export function Empty({ icon: Icon, title, description, children }: EmptyProps):
       px="md"
       m="auto"
       maw={460}
-      icon={<Icon />}
+      icon={<Icon style={{ strokeWidth: 1.25 }} />}
       title={title}
       description={description}
     >
-      {children && <EmptyState.Actions>{children}</EmptyState.Actions>}
+      {children && <EmptyState.Actions mt="xs">{children}</EmptyState.Actions>}
     </EmptyState>
   );
 }

@@ -14,7 +14,7 @@ interface ErrorNoteProps {
 export function ErrorNote({ error, title, children }: ErrorNoteProps): ReactNode {
   if (!error) return null;
   return (
-    <Alert color="red" p="sm" icon={<IconAlertTriangle size={18} />} title={title} flex="none">
+    <Alert color="red" icon={<IconAlertTriangle size={16} />} title={title} flex="none">
       <Group justify="space-between" gap="xs">
         <Text flex="1 1 20em" style={{ overflowWrap: 'anywhere' }}>
           {typeof error === 'string' ? error : error.message}

@@ -2,10 +2,12 @@ import { useVirtualizer } from '@tanstack/react-virtual';
 import { type ReactNode, useCallback, useLayoutEffect, useRef } from 'react';
 import { useTranslation } from 'react-i18next';
 import type { LogLine } from '../../main/storage/log-store.ts';
+import { formatDateTime } from '../kit/index.ts';
 import classes from './logs.module.css';
 
 // Swedish writes local time in ISO order, which reads the same everywhere.
-const clock = new Intl.DateTimeFormat('sv', { dateStyle: 'short', timeStyle: 'medium' });
+const day = new Intl.DateTimeFormat('sv', { dateStyle: 'short' });
+const clock = new Intl.DateTimeFormat('sv', { timeStyle: 'medium' });
 
 interface LogLinesProps {
   lines: LogLine[];
@@ -50,7 +52,10 @@ export function LogLines({ lines, nameOf }: LogLinesProps): ReactNode {
               className={classes.line}
               style={{ top: start }}
             >
-              <time>{clock.format(at)}</time>
+              <time title={formatDateTime(at)}>
+                <span className={classes.date}>{day.format(at)} </span>
+                {clock.format(at)}
+              </time>
               <span className={classes.level}>{level}</span>
               {nameOf && <span className={classes.source}>{nameOf(source)}</span>}
               <span className={classes.text}>{text}</span>

@@ -56,6 +56,7 @@ export const theme: MantineThemeOverride = createTheme({
     Menu: { defaultProps: { shadow: 'md', position: 'bottom-end', withInitialFocusPlaceholder: false } },
     Modal: { defaultProps: { radius: 'md', overlayProps: { backgroundOpacity: 0.4 } } },
     Select: { defaultProps: { allowDeselect: false, checkIconPosition: 'right' } },
+    Switch: { defaultProps: { withThumbIndicator: false } },
     Tooltip: { defaultProps: { openDelay: 400, fz: 'xs', events: { hover: true, focus: true } } },
   },
 });
