@@ -3,6 +3,7 @@ import type { ComponentType } from 'react';
 import type { Agent } from '../api/client.ts';
 import { CoreSwitch } from '../features/bindu/core-switch.tsx';
 import { PythonSettings } from '../features/bindu/python-settings.tsx';
+import { CodeTab } from '../features/code/code-tab.tsx';
 import { IdentityPage } from '../features/identity/identity-page.tsx';
 import { IdentitySection } from '../features/identity/identity-section.tsx';
 import { UnlockPrompt } from '../features/identity/unlock-prompt.tsx';
@@ -40,12 +41,14 @@ export const featurePages: PageSlot[] = [
 ];
 
 export const featureAgentTabs: AgentTab[] = [
-  { id: 'skill', label: 'skills:tab', fill: true, component: SkillTab },
+  { id: 'skill', label: 'skills:tab', fill: true, component: SkillTab, when: ({ code }) => !code },
+  { id: 'code', label: 'code:tab', component: CodeTab, when: ({ code }) => Boolean(code) },
   {
     id: 'model',
     label: 'models:tab',
     component: AgentModel,
-    when: ({ runner, skills }) => skills.length > 1 || runner === 'prompt' || runner === 'quiz',
+    when: ({ code, runner, skills }) =>
+      (!code && skills.length > 1) || runner === 'prompt' || runner === 'quiz',
   },
   { id: 'rpc', label: 'wire:tab', fill: true, component: RawRpcTab },
 ];

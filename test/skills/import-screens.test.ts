@@ -1,25 +1,10 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Page } from 'playwright-core';
 import { expect, test } from 'vitest';
 import { zipSkill } from '../../main/skills/zip.ts';
 import { skillFolder, skillText, startHost } from '../support/host.ts';
-import { accessibilityFaults, expectText, openPanel } from '../support/panel.ts';
+import { accessibilityFaults, drop, expectText, openPanel } from '../support/panel.ts';
 import { scratchFolder } from '../support/scratch.ts';
-
-/** A real drag from the file system, which is the only way that a page gets a folder. */
-async function drop(page: Page, ...files: string[]) {
-  await page.getByRole('main').waitFor();
-  const session = await page.context().newCDPSession(page);
-  for (const type of ['dragEnter', 'dragOver', 'drop'] as const) {
-    await session.send('Input.dispatchDragEvent', {
-      type,
-      x: 600,
-      y: 300,
-      data: { items: [], files, dragOperationsMask: 1 },
-    });
-  }
-}
 
 test('a folder, a ZIP and a lone file dropped on a browser become agents', async (context) => {
   const { api, ready } = await startHost();

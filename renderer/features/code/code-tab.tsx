@@ -19,9 +19,17 @@ function Project({ id }: { id: string }): ReactNode {
         <ProjectFacts {...project} />
         {(installing || missingPackages.length > 0) && (
           <SettingRows>
-            <SettingRow label={t(installing ? 'project.installing' : 'project.missing')} description={missingPackages.join(', ')}>
+            <SettingRow
+              label={t(installing ? 'project.installing' : 'project.missing')}
+              description={missingPackages.join(', ')}
+            >
               {() => (
-                <Button variant="default" flex="none" loading={installing} onClick={() => install.mutate({ id })}>
+                <Button
+                  variant="default"
+                  flex="none"
+                  loading={installing}
+                  onClick={() => install.mutate({ id })}
+                >
                   {t('project.install', { manager })}
                 </Button>
               )}
@@ -38,7 +46,11 @@ export function CodeTab({ agent: { id, code, skills } }: { agent: Agent }): Reac
   const { t } = useTranslation('code');
   return (
     <>
-      {code?.folder ? <Project id={id} /> : <Section title={t('guest.title')} description={t('guest.hint')} />}
+      {code?.folder ? (
+        <Project id={id} />
+      ) : (
+        <Section title={t('guest.title')} description={t('guest.hint')} />
+      )}
       <Section title={t('skills.title')} description={t('skills.hint')}>
         {skills.length === 0 ? (
           <Text c="dimmed">{t('skills.none')}</Text>

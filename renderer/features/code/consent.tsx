@@ -39,7 +39,9 @@ function Consent({ source, project, close }: DroppedProject & { close: () => voi
       <Alert color="yellow" p="sm" icon={<IconShieldExclamation size={18} />}>
         <Text>{t('code:consent.warning')}</Text>
       </Alert>
-      {missingPackages.length > 0 && <Checkbox name="install" label={t('code:consent.install', { manager })} />}
+      {missingPackages.length > 0 && (
+        <Checkbox name="install" label={t('code:consent.install', { manager })} />
+      )}
     </DialogForm>
   );
 }

@@ -22,13 +22,35 @@ function SecretDialog({ id, name, onClose }: { id: string; name: string; onClose
         save.mutate({ id, name: fieldText(fields, 'name') ?? name, value: fieldText(fields, 'value') ?? '' })
       }
     >
-      {!name && <TextInput name="name" label={t('secrets.name')} placeholder="OPENROUTER_API_KEY" required data-autofocus />}
-      <PasswordInput name="value" label={t('secrets.value')} autoComplete="off" required data-autofocus={name || undefined} />
+      {!name && (
+        <TextInput
+          name="name"
+          label={t('secrets.name')}
+          placeholder="OPENROUTER_API_KEY"
+          required
+          data-autofocus
+        />
+      )}
+      <PasswordInput
+        name="value"
+        label={t('secrets.value')}
+        autoComplete="off"
+        required
+        data-autofocus={name || undefined}
+      />
     </FormDialog>
   );
 }
 
-export function Secrets({ id, stored, wanted }: { id: string; stored: string[]; wanted: string[] }): ReactNode {
+export function Secrets({
+  id,
+  stored,
+  wanted,
+}: {
+  id: string;
+  stored: string[];
+  wanted: string[];
+}): ReactNode {
   const { t } = useTranslation('code');
   const [editing, setEditing] = useState<string>();
   const remove = useMutation(trpc.code.setSecret.mutationOptions());
@@ -50,13 +72,26 @@ export function Secrets({ id, stored, wanted }: { id: string; stored: string[]; 
       {names.length > 0 && (
         <SettingRows>
           {names.map((name) => (
-            <SettingRow key={name} label={name} description={t(stored.includes(name) ? 'secrets.stored' : 'secrets.wanted')}>
+            <SettingRow
+              key={name}
+              label={name}
+              description={t(stored.includes(name) ? 'secrets.stored' : 'secrets.wanted')}
+            >
               {() => (
                 <Group gap={8} wrap="nowrap">
                   {stored.includes(name) && (
-                    <IconButton icon={IconTrash} label={t('secrets.removeNamed', { name })} onClick={() => confirmRemoval(name)} />
+                    <IconButton
+                      icon={IconTrash}
+                      label={t('secrets.removeNamed', { name })}
+                      onClick={() => confirmRemoval(name)}
+                    />
                   )}
-                  <Button size="xs" variant="default" aria-label={t('secrets.setNamed', { name })} onClick={() => setEditing(name)}>
+                  <Button
+                    size="xs"
+                    variant="default"
+                    aria-label={t('secrets.setNamed', { name })}
+                    onClick={() => setEditing(name)}
+                  >
                     {t('secrets.set')}
                   </Button>
                 </Group>

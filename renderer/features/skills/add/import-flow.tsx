@@ -3,6 +3,7 @@ import { notifications } from '@mantine/notifications';
 import { t } from 'i18next';
 import { api } from '../../../api/client.ts';
 import { notifyError } from '../../../kit/index.ts';
+import { offerProject, type DroppedProject } from '../../code/consent.tsx';
 import { addSkills } from './add-skills.ts';
 import { SkillPicker, type Preview } from './picker.tsx';
 import type { Source } from './sources.ts';
@@ -18,7 +19,21 @@ async function preview(sources: Source[]): Promise<Preview[]> {
   return previews;
 }
 
+/** A project often holds skills too, so it is told apart first. An agent that exists takes only skills. */
 async function offer(sources: Source[], agentId?: string): Promise<void> {
+  if (agentId) return offerSkills(sources, agentId);
+  const projects: DroppedProject[] = [];
+  const others: Source[] = [];
+  for (const source of sources) {
+    await api.code.preview
+      .query({ source })
+      .then((project) => (project ? projects.push({ source, project }) : others.push(source)), notifyError);
+  }
+  await offerSkills(others);
+  projects.forEach(offerProject);
+}
+
+async function offerSkills(sources: Source[], agentId?: string): Promise<void> {
   const previews = await preview(sources);
   const found = previews.flatMap((each) => each.found);
   const [first] = previews;
