@@ -6,8 +6,7 @@ import { t } from 'i18next';
 import type { ReactNode } from 'react';
 import { navigate } from 'wouter/use-hash-location';
 import { api, refresh, type Inputs, type Outputs } from '../../api/client.ts';
-import { notifyError } from '../../kit/index.ts';
-import { DialogForm, IN_DIALOG } from '../identity/dialog-form.tsx';
+import { DialogForm, IN_DIALOG, notifyError } from '../../kit/index.ts';
 import { ProjectFacts } from './project-facts.tsx';
 
 export interface DroppedProject {

@@ -4,8 +4,15 @@ import { useMutation } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import { trpc } from '../../api/client.ts';
-import { IconButton, Section, SettingRow, SettingRows, confirmDanger } from '../../kit/index.ts';
-import { IN_DIALOG, fieldText } from '../identity/dialog-form.tsx';
+import {
+  IN_DIALOG,
+  IconButton,
+  Section,
+  SettingRow,
+  SettingRows,
+  confirmDanger,
+  fieldText,
+} from '../../kit/index.ts';
 import { FormDialog } from '../models/form-dialog.tsx';
 
 /** An empty `name` is a new variable. */
