@@ -16,12 +16,22 @@ type Expiries = z.infer<typeof expiriesSchema>;
  */
 export class ClearedMessages {
   readonly #agent: ServedAgent;
+  readonly #name: string;
   readonly #stored: Setting<Expiries>;
   #expiries: Expiries = {};
 
   constructor(agent: ServedAgent) {
     this.#agent = agent;
-    this.#stored = setting(agent.database, `cleared-messages:${agent.id}`, expiriesSchema);
+    this.#name = `cleared-messages:${agent.id}`;
+    this.#stored = setting(agent.database, this.#name, expiriesSchema);
+  }
+
+  /** Keeps up with the contexts that are cleared through other hosts. */
+  follow(): Disposable | undefined {
+    return this.#agent.otherHosts?.hear(
+      'settings',
+      (name = this.#name) => name === this.#name && this.load(),
+    );
   }
 
   async load(): Promise<void> {

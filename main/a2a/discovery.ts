@@ -64,17 +64,20 @@ export function discoveryRoutes(agent: ServedAgent): Route[] {
       return cardReply(route, (wantsV1 ? v1Card : legacyCard)(agent, route.baseUrl));
     }),
     get('/.well-known/agent.json', (route) => cardReply(route, binduCard(agent, route.baseUrl))),
-    get('/health', () => ({
-      body: {
-        version: VERSION,
-        health: 'healthy',
-        status: 'ok',
-        ready: true,
-        uptime_seconds: Math.round(performance.now() - startedAt) / 1000,
-        application: { penguin_id: agent.id, agent_did: agent.identity.did },
-        tasks: agent.engine.load,
-      },
-    })),
+    get('/health', async () => {
+      await agent.otherHosts?.assertReady();
+      return {
+        body: {
+          version: VERSION,
+          health: 'healthy',
+          status: 'ok',
+          ready: true,
+          uptime_seconds: Math.round(performance.now() - startedAt) / 1000,
+          application: { penguin_id: agent.id, agent_did: agent.identity.did },
+          tasks: agent.engine.load,
+        },
+      };
+    }),
     get('/did/resolve', ({ query }) => resolve(query.get('did'))),
     {
       method: 'POST',

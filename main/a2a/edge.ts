@@ -54,6 +54,7 @@ export class Edge {
   readonly #cleared: ClearedMessages;
   readonly #metrics: Metrics;
   readonly #endpoints: Endpoint[];
+  #following?: Disposable;
 
   constructor(agent: ServedAgent, onLoopback: boolean) {
     this.#agent = agent;
@@ -75,11 +76,13 @@ export class Edge {
   }
 
   async start(): Promise<void> {
+    this.#following = this.#cleared.follow();
     await this.#cleared.load();
     await this.#pusher.resume();
   }
 
   async stop(): Promise<void> {
+    this.#following?.[Symbol.dispose]();
     this.#metrics.close();
     await this.#pusher.stop();
   }

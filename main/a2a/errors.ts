@@ -49,6 +49,7 @@ const KINDS: Record<string, Kind> = {
   'too-large': kind(-32600, 413, 'RESOURCE_EXHAUSTED', 'TOO_LARGE'),
   replayed: kind(-32000, 409, 'ALREADY_EXISTS', 'REPLAYED'),
   'agent-stopped': kind(-32000, 503, 'UNAVAILABLE', 'AGENT_STOPPED'),
+  'storage-failed': kind(-32603, 503, 'UNAVAILABLE', 'STORAGE_FAILED'),
   'queue-full': kind(-32000, 503, 'UNAVAILABLE', 'QUEUE_FULL'),
 };
 

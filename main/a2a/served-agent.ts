@@ -1,5 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import type { Log } from '../base/log.ts';
+import type { OtherHosts } from '../base/other-hosts.ts';
 import type { Access } from '../identity/access.ts';
 import type { Scope } from '../identity/caller.ts';
 import type { Identity } from '../identity/identity.ts';
@@ -36,6 +37,8 @@ export interface ServedAgent {
   readonly database: Database;
   readonly log: Log;
   readonly plugins: EdgePlugin[];
+  /** Set where several hosts serve the agent. */
+  readonly otherHosts?: OtherHosts;
 }
 
 export interface RouteRequest {

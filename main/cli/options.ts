@@ -9,3 +9,9 @@ export function wholeNumber(least: number, most: number): (text: string) => numb
 }
 
 export const portNumber = wholeNumber(0, 65_535);
+
+export function httpsOrigin(text: string): string {
+  const url = URL.parse(text);
+  if (url?.protocol === 'https:') return url.origin;
+  throw new InvalidArgumentError('Give an address such as https://skep.example.com.');
+}

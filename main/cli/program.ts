@@ -8,6 +8,7 @@ import { addColonyCommand } from './commands/colony.ts';
 import { addDoctorCommand } from './commands/doctor.ts';
 import { addIdentityCommand } from './commands/identity.ts';
 import { addLogsCommand } from './commands/logs.ts';
+import { addMigrateCommand } from './commands/migrate.ts';
 import { addNegotiateCommand } from './commands/negotiate.ts';
 import { addOpenCommand } from './commands/open.ts';
 import { addPaymentCommands } from './commands/payments.ts';
@@ -34,6 +35,7 @@ const COMMANDS = [
   addColonyCommand,
   addCallersCommand,
   addIdentityCommand,
+  addMigrateCommand,
   addDoctorCommand,
 ];
 

@@ -137,7 +137,7 @@ export class Cluster implements OtherHosts, AsyncDisposable {
     const tick = coalesce(() => this.#tick());
     const reclaim = coalesce(() => this.jobs.reclaim().catch(this.#report));
     const timer = setInterval(() => {
-      void tick().then(() => this.#isSteady() && !this.#resources.disposed && reclaim());
+      void tick().then(() => (this.#isSteady() && !this.#resources.disposed ? reclaim() : undefined));
     }, RENEW_SECONDS * 1000);
     this.#resources.adopt(timer.unref(), clearInterval);
     this.notices.resumed.add(() => {

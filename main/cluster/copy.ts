@@ -20,7 +20,9 @@ class Tally {
   #sum = 0n;
 
   add(row: Row): void {
-    const values = Object.keys(row).sort().map((column) => row[column]);
+    const values = Object.keys(row)
+      .sort()
+      .map((column) => row[column]);
     this.rows += 1;
     this.#sum += BigInt(`0x${hash('sha256', JSON.stringify(values))}`);
   }
@@ -34,10 +36,16 @@ class Tally {
 export async function copyTables(from: Database, into: Database): Promise<Record<string, number>> {
   // In the order in which they were made, so that a table comes after those that it refers to.
   const { rows: tables } = await sql<{ name: string }>`
-    select name from sqlite_schema where type = 'table' and name not like 'sqlite%' order by rowid`.execute(from);
+    select name from sqlite_schema where type = 'table' and name not like 'sqlite%' order by rowid`.execute(
+    from,
+  );
   const sizes: Record<string, number> = {};
   for (const { name } of tables.filter(({ name }) => !NOT_COPIED.test(name))) {
-    const written = await copyRows(from.$extendTables<Record<string, Row>>(), into.$extendTables<Record<string, Row>>(), name);
+    const written = await copyRows(
+      from.$extendTables<Record<string, Row>>(),
+      into.$extendTables<Record<string, Row>>(),
+      name,
+    );
     if (!written.equals(await tallyOf(into, name))) {
       throw new SkepError(
         'copy-differs',
@@ -75,7 +83,7 @@ async function copyRows(from: AnyTables, into: AnyTables, table: string): Promis
 async function tallyOf(transaction: Database, table: string): Promise<Tally> {
   const tally = new Tally();
   await sql`declare copied cursor for select * from ${sql.table(table)}`.execute(transaction);
-  for (let more = true; more; ) {
+  for (let more = true; more;) {
     const { rows } = await sql<Row>`fetch ${sql.lit(ROWS_PER_READ)} from copied`.execute(transaction);
     for (const row of rows) tally.add(row);
     more = rows.length > 0;

@@ -1,5 +1,4 @@
-import type { Kysely } from 'kysely';
-import { PgBoss, fromKysely, type IDatabase, type Job } from 'pg-boss';
+import { PgBoss, fromKysely, type Db, type Job } from 'pg-boss';
 import type { Committed } from '../tasks/store.ts';
 import { isSettled, type Task } from '../tasks/task.ts';
 
@@ -20,6 +19,7 @@ const QUEUE_OPTIONS = {
 };
 
 export type TaskJob = Job<{ key: number }>;
+type Transaction = Parameters<typeof fromKysely>[0];
 type Queued = Pick<Task, 'key' | 'agentId' | 'priority'>;
 
 const queueOf = (agentId: string): string => `agent/${agentId}`;
@@ -45,7 +45,7 @@ export class Jobs implements AsyncDisposable {
   }
 
   /** These fail at once while the server is away. */
-  get connections(): IDatabase {
+  get connections(): Db {
     return this.#boss.getDb();
   }
 
@@ -66,7 +66,7 @@ export class Jobs implements AsyncDisposable {
   }
 
   /** Adds and removes the jobs that `changes` call for, in their own transaction. */
-  async follow<Tables>(transaction: Kysely<Tables>, changes: Committed[]): Promise<void> {
+  async follow(transaction: Transaction, changes: Committed[]): Promise<void> {
     const db = fromKysely(transaction);
     for (const [agentId, own] of Map.groupBy(changes, ({ task }) => task.agentId)) {
       const ended = new Set<string>();
@@ -82,7 +82,7 @@ export class Jobs implements AsyncDisposable {
     }
   }
 
-  async enqueue<Tables>(transaction: Kysely<Tables>, agentId: string, tasks: Queued[]): Promise<void> {
+  async enqueue(transaction: Transaction, agentId: string, tasks: Queued[]): Promise<void> {
     const jobs = tasks.map((task) => ({
       id: jobIdOf(task),
       data: { key: task.key },
@@ -106,8 +106,7 @@ export class Jobs implements AsyncDisposable {
   }
 
   async giveBack(agentId: string, jobs: TaskJob[]): Promise<void> {
-    const ids = jobs.map((job) => job.id);
-    if (ids.length > 0) await this.#boss.restore(queueOf(agentId), ids);
+    if (jobs.length > 0) await this.#boss.fail(queueOf(agentId), jobs);
   }
 
   /** Queues the jobs whose lease has run out. After an outage every lease has, so hosts first get time to renew. */

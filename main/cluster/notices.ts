@@ -1,5 +1,5 @@
 import { sql, type Kysely } from 'kysely';
-import type { IDatabase } from 'pg-boss';
+import type { Db } from 'pg-boss';
 import { SkepError } from '../base/errors.ts';
 import { Listeners } from '../base/listeners.ts';
 import type { Topic } from '../base/other-hosts.ts';
@@ -32,7 +32,7 @@ export class Notices {
   readonly resumed = new Listeners<[]>();
 
   /** pg-boss's listener checks its connection and reconnects by itself. */
-  async listen(connections: IDatabase, hostId: string): Promise<AsyncDisposable> {
+  async listen(connections: Db, hostId: string): Promise<AsyncDisposable> {
     const hear = (payload: string): void => {
       const notice = JSON.parse(payload) as Notice;
       if ('marks' in notice) this.tasks.notify(notice);

@@ -4,6 +4,7 @@ import { rm } from 'node:fs/promises';
 import { SkepError } from '../base/errors.ts';
 import { KeyedLock } from '../base/keyed-lock.ts';
 import { freePort } from '../base/listen.ts';
+import { unshareable } from '../cluster/errors.ts';
 import { isInside } from '../skills/layout.ts';
 import { loadSkill } from '../skills/load.ts';
 import type { Skill } from '../skills/skill.ts';
@@ -42,8 +43,9 @@ export class Agents {
     this.#host = host;
   }
 
-  async load(): Promise<void> {
-    await Promise.all((await this.#host.agentStore.all()).map((record) => this.#open(record)));
+  /** Brings the agents in line with their stored records. It starts none. */
+  load(): Promise<void> {
+    return this.#naming.run('', () => this.#load());
   }
 
   all(): HostedAgent[] {
@@ -68,20 +70,18 @@ export class Agents {
   }
 
   add(agent: NewAgent): Promise<HostedAgent> {
-    return this.#naming.run('', () => this.#create(agent));
+    return this.#inTurn(async () => this.#create({ ...agent, skills: await this.#own(agent.skills) }));
   }
 
   /** The same folder is the same agent every time, even after it was removed. */
-  link(path: string): Promise<HostedAgent> {
-    const folder = realpathSync.native(path);
-    return this.findOrAdd(({ skills }) => skills[0]?.folder === folder, {
-      skills: [{ folder, linked: true }],
-    });
+  async link(path: string): Promise<HostedAgent> {
+    const own = await this.#own([{ folder: realpathSync.native(path), linked: true }]);
+    return this.findOrAdd(({ skills }) => skills[0]?.folder === own[0]?.folder, { skills: own });
   }
 
   /** A match that was removed is restored. */
   findOrAdd(matches: (record: AgentRecord) => boolean, agent: NewAgent): Promise<HostedAgent> {
-    return this.#naming.run('', () => {
+    return this.#inTurn(() => {
       const known = [...this.all(), ...this.removed()].find(({ record }) => matches(record));
       return known ? this.#restore(known) : this.#create(agent);
     });
@@ -113,7 +113,7 @@ export class Agents {
   }
 
   rename(agent: HostedAgent, name: string): Promise<void> {
-    return this.#naming.run('', () => {
+    return this.#inTurn(() => {
       if ((this.find(name) ?? agent) === agent) return agent.save({ name });
       throw new SkepError('name-taken', `There is already an agent named "${name}". Choose another name.`);
     });
@@ -126,8 +126,9 @@ export class Agents {
         `${agent.record.name} takes its skills from its code. Add them there.`,
       );
     await Promise.all(skills.map(readUsable));
-    await agent.save({ skills });
-    await agent.skills.hold(skills);
+    const own = await this.#own(skills);
+    await agent.save({ skills: own });
+    await agent.skills.hold(own);
   }
 
   /** Keeps the key, history and folders, so that `restore` undoes it. */
@@ -138,7 +139,7 @@ export class Agents {
   }
 
   restore(agent: HostedAgent): Promise<HostedAgent> {
-    return this.#naming.run('', () => this.#restore(agent));
+    return this.#inTurn(() => this.#restore(agent));
   }
 
   /** Deletes a removed agent's key, history and copied folders for good. */
@@ -181,7 +182,36 @@ export class Agents {
     await Promise.all(this.all().map((agent) => agent.stop()));
   }
 
+  async #load(): Promise<void> {
+    const records = await this.#host.agentStore.all();
+    const stored = new Set(records.map(({ id }) => id));
+    const purged = [...this.#agents.values()].filter(({ id }) => !stored.has(id));
+    await Promise.all(
+      records.map((record) => this.#agents.get(record.id)?.adopt(record) ?? this.#open(record)),
+    );
+    for (const agent of purged) {
+      this.#agents.delete(agent.id);
+      agent.skills[Symbol.dispose]();
+      await agent.stop();
+    }
+  }
+
+  /** Names and folders are matched one change at a time, across hosts too. */
+  #inTurn<Result>(change: () => Promise<Result>): Promise<Result> {
+    const cluster = this.#host.sharing?.cluster;
+    return this.#naming.run(
+      '',
+      () => cluster?.exclusively('agents', () => this.#load().then(change)) ?? change(),
+    );
+  }
+
+  /** Other hosts cannot reach a linked folder, so among them it is stored and each runs a copy. */
+  async #own(skills: SkillSource[]): Promise<SkillSource[]> {
+    return this.#host.sharing?.takeIn(skills) ?? skills;
+  }
+
   async #create({ name: wanted, author, skills, code, settings = {} }: NewAgent): Promise<HostedAgent> {
+    if (code && this.#host.sharing) throw unshareable('An agent written in code');
     agentSettingsSchema.parse(settings);
     const [first] = await Promise.all(skills.map(readUsable));
     const id = randomUUID();

@@ -65,6 +65,14 @@ async function buildFolder(path: string, fill: (unfinished: string) => Promise<v
   }
 }
 
+export function refuseOnSharedDatabase({ sharing }: Host): void {
+  if (!sharing) return;
+  throw new SkepError(
+    'shared-database',
+    "This host's data is in PostgreSQL. Back it up and restore it with pg_dump and pg_restore.",
+  );
+}
+
 /** Those in the data folder, newest first. */
 export async function listBackups(home: string): Promise<Backup[]> {
   const folder = backupsFolder(home);
@@ -75,6 +83,7 @@ export async function listBackups(home: string): Promise<Backup[]> {
 
 /** With a `passphrase`, the keys in it open on any computer. Without, they are protected as they are now. */
 export function createBackup(host: Host, options: { folder?: string; passphrase?: string }): Promise<Backup> {
+  refuseOnSharedDatabase(host);
   const { home } = host;
   const { folder = backupsFolder(home), passphrase } = options;
   if (!isAbsolute(folder) || isInside(host.skillsFolder, resolve(folder))) {

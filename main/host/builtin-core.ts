@@ -12,6 +12,7 @@ export function servedAgent(agent: HostedAgent, plugins: EdgePlugin[]): ServedAg
     engine,
     log,
     plugins,
+    otherHosts: host.sharing?.cluster,
     access: host.access,
     database: host.database,
     taskStore: host.taskStore,

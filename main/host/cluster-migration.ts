@@ -48,7 +48,10 @@ export async function migrateFolder(folder: string, url: string, passphrase = ''
     throw new SkepError('no-data', `${folder} holds no Skep data. Set SKEP_HOME to the folder to copy.`);
   }
   if (!passphrase) {
-    throw new SkepError('no-passphrase', 'The copied keys need a passphrase. Set SKEP_PASSPHRASE as the hosts will have it.');
+    throw new SkepError(
+      'no-passphrase',
+      'The copied keys need a passphrase. Set SKEP_PASSPHRASE as the hosts will have it.',
+    );
   }
   const resources = new AsyncDisposableStack();
   try {
@@ -63,7 +66,9 @@ export async function migrateFolder(folder: string, url: string, passphrase = ''
     cluster.stopWaiting();
     return await cluster
       .exclusively('first start', () => copyOnce({ home, database, vault }, cluster, passphrase))
-      .catch((error) => Promise.reject(unusable(cluster.postgres.place, error)));
+      .catch((error) => {
+        throw unusable(cluster.postgres.place, error);
+      });
   } finally {
     await resources.disposeAsync();
   }
@@ -71,11 +76,15 @@ export async function migrateFolder(folder: string, url: string, passphrase = ''
 
 async function copyOnce(source: Source, cluster: Cluster, passphrase: string): Promise<Migration> {
   const { database: target, place } = cluster.postgres;
-  const noteIn = (database: Database): Setting<z.infer<typeof migrationSchema> | undefined> => setting(database, 'migration', migrationSchema.optional());
+  const noteIn = (database: Database): Setting<z.infer<typeof migrationSchema> | undefined> =>
+    setting(database, 'migration', migrationSchema.optional());
   const earlier = await noteIn(target).get();
   if (earlier?.from === source.home) return { ...earlier, copied: false };
   if (await vaultIn(target, place).read()) {
-    throw new SkepError('database-in-use', `${place} is already in use by Skep. Migrate to an empty database.`);
+    throw new SkepError(
+      'database-in-use',
+      `${place} is already in use by Skep. Migrate to an empty database.`,
+    );
   }
 
   const records = await new AgentStore(source.database).all();
@@ -118,9 +127,17 @@ async function copySkills(record: AgentRecord, home: string, transaction: Databa
 /** A task that was working gets a job too, and is then settled as after any crash. */
 async function queueUnsettled(agentId: string, { jobs }: Cluster, transaction: Database): Promise<void> {
   const tables = transaction.$extendTables<TaskTables>();
-  const unsettled = inStates(tables.selectFrom('tasks'), ['submitted', 'working']).where('agent_id', '=', agentId);
+  const unsettled = inStates(tables.selectFrom('tasks'), ['submitted', 'working']).where(
+    'agent_id',
+    '=',
+    agentId,
+  );
   for (const rows of inStatements(await unsettled.select('key').orderBy('key').execute())) {
-    const own = tables.selectFrom('tasks').where('key', 'in', rows.map(({ key }) => key));
+    const own = tables.selectFrom('tasks').where(
+      'key',
+      'in',
+      rows.map(({ key }) => key),
+    );
     await jobs.enqueue(transaction, agentId, await loadTasks(tables, own));
   }
 }

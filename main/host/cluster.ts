@@ -64,7 +64,9 @@ export class Sharing {
   /** Stores the owner's own folders, and returns this host's copies in their place. */
   takeIn(skills: SkillSource[]): Promise<SkillSource[]> {
     return Promise.all(
-      skills.map(async (skill) => (skill.linked ? { folder: await this.mirror.takeIn(skill.folder), linked: false } : skill)),
+      skills.map(async (skill) =>
+        skill.linked ? { folder: await this.mirror.takeIn(skill.folder), linked: false } : skill,
+      ),
     );
   }
 
@@ -85,26 +87,28 @@ export class Sharing {
       await agents.load();
       for (const agent of [...agents.all(), ...agents.removed()]) void doAsWanted(agent);
     });
-    const reconsider = (id?: string): void => {
+    const reconsider = (id: string): void => {
       access.reconsider(id);
       changes.notify('identity');
     };
     for (const listening of [
       cluster.hear('agents', followAgents),
-      cluster.hear('callers', (id) => (id === undefined ? access.reconsiderChanged() : reconsider(id))),
+      cluster.hear('callers', (id) => (id === undefined ? access.dropStrangers() : reconsider(id))),
       cluster.hear('identities', async (did) => {
         await host.identities.reload(did);
         if (did !== undefined) reconsider(did);
       }),
       cluster.hear('skill_files', (name) => mirror.refresh(name)),
       cluster.hear('settings', async (name) => {
-        if (name === 'hydra') await access.reconsiderChanged();
+        if (name === 'hydra') await access.dropStrangers();
         for (const view of SETTING_VIEWS) changes.notify(view);
       }),
     ]) {
       resources.use(listening);
     }
-    resources.defer(cluster.notices.tasks.add(() => ['tasks', 'agents'].forEach((view) => changes.notify(view))));
+    resources.defer(
+      cluster.notices.tasks.add(() => ['tasks', 'agents'].forEach((view) => changes.notify(view))),
+    );
     await Promise.all([followAgents(), mirror.refresh()]);
   }
 

@@ -29,8 +29,12 @@ const PAGE_HEADERS = new Map([
 
 export interface ControlServer extends HostAddress, AsyncDisposable {}
 
-/** Serves the panel, the control API and the token endpoint on loopback. */
-export async function serveControl(host: Host, wantedPort?: number): Promise<ControlServer> {
+/** Serves the panel, the control API and the token endpoint on loopback, and to a proxy there that serves `publicOrigin`. */
+export async function serveControl(
+  host: Host,
+  wantedPort?: number,
+  publicOrigin?: string,
+): Promise<ControlServer> {
   const server = createServer();
   // The same port and token let an open panel reconnect after a restart.
   const last = await lastAddress(host.home);
@@ -60,7 +64,8 @@ export async function serveControl(host: Host, wantedPort?: number): Promise<Con
   let panel: ReturnType<typeof sirv> | undefined;
 
   server.on('request', (request: IncomingMessage, response: ServerResponse) => {
-    if (!isOwnPage(request)) return refuse(response, 403, 'Only the panel of this host may call it.');
+    if (!isOwnPage(request, publicOrigin))
+      return refuse(response, 403, 'Only the panel of this host may call it.');
     const { pathname, searchParams } = URL.parse(request.url ?? '', url) ?? new URL(url);
     if (pathname === TOKEN_PATH) return void issueToken(request, response);
     if (pathname === '/proof')
@@ -83,7 +88,7 @@ export async function serveControl(host: Host, wantedPort?: number): Promise<Con
   const sockets = new Set<Duplex>();
   let subscriptions: Promise<UpgradeHandler> | undefined;
   server.on('upgrade', (request: IncomingMessage, socket: Duplex, head: Buffer) => {
-    if (!isOwnPage(request)) return socket.destroy();
+    if (!isOwnPage(request, publicOrigin)) return socket.destroy();
     sockets.add(socket.on('error', () => socket.destroy()).on('close', () => sockets.delete(socket)));
     subscriptions ??= import('./subscriptions.ts').then(({ serveSubscriptions }) =>
       serveSubscriptions(host, isToken),
@@ -107,10 +112,10 @@ export async function serveControl(host: Host, wantedPort?: number): Promise<Con
 type UpgradeHandler = (request: IncomingMessage, socket: Duplex, head: Buffer) => void;
 
 /** Any port passes, so that the panel works through an SSH tunnel. */
-function isOwnPage({ headers: { host = '', origin } }: IncomingMessage): boolean {
+function isOwnPage({ headers: { host = '', origin } }: IncomingMessage, publicOrigin?: string): boolean {
   return (
     /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/.test(host) &&
-    (origin === undefined || origin === `http://${host}`)
+    (origin === undefined || origin === `http://${host}` || origin === publicOrigin)
   );
 }
 

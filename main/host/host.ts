@@ -3,6 +3,7 @@ import type { EdgePlugin } from '../a2a/served-agent.ts';
 import { messageOf } from '../base/errors.ts';
 import type { Log } from '../base/log.ts';
 import { BinduRuntime } from '../bindu/runtime.ts';
+import type { ClusterOptions } from '../cluster/cluster.ts';
 import { Access } from '../identity/access.ts';
 import { Identities } from '../identity/identities.ts';
 import { openVault, type Vault } from '../identity/vault.ts';
@@ -21,6 +22,7 @@ import { Agents } from './agents.ts';
 import { finishRestore } from './backups.ts';
 import { startBuiltinCore } from './builtin-core.ts';
 import { Changes } from './changes.ts';
+import type { Sharing } from './cluster.ts';
 import { CodeAgents } from './code-agents.ts';
 import { Colony } from './colony.ts';
 import type { Core } from './core.ts';
@@ -39,6 +41,8 @@ export interface HostOptions {
   home: string;
   env: NodeJS.ProcessEnv;
   heartbeatMs?: number;
+  /** A PostgreSQL database that other hosts may share, in place of the data folder's own. */
+  cluster?: ClusterOptions;
   /** Where to look for a running model server, in place of the usual ports. */
   localModelServers?: Preset[];
 }
@@ -48,6 +52,26 @@ interface Opened {
   database: Database;
   taskStore: SqlTaskStore;
   vault: Vault;
+  sharing?: Sharing;
+}
+
+async function openStorage(
+  { home, env, cluster }: HostOptions,
+  resources: AsyncDisposableStack,
+): Promise<Opened> {
+  if (cluster) {
+    const { Sharing } = await import('./cluster.ts');
+    const sharing = await Sharing.open({ ...cluster, home, env }, resources);
+    const { postgres, taskStore } = sharing.cluster;
+    return { resources, database: postgres.database, taskStore, vault: sharing.vault, sharing };
+  }
+  await finishRestore(home);
+  const database = resources.adopt(await openDatabase(join(home, 'skep.db')), (open) => open.destroy());
+  const taskStore = resources.adopt(await SqlTaskStore.open(database), ({ writer }) => writer.idle());
+  const vault = resources.adopt(await openVault({ home, passphrase: env.SKEP_PASSPHRASE }), (open) =>
+    open.close(),
+  );
+  return { resources, database, taskStore, vault };
 }
 
 /** Everything that lives on one data folder, wired together. */
@@ -62,6 +86,8 @@ export class Host implements AsyncDisposable {
   readonly changes = new Changes();
   readonly redactor = new Redactor();
 
+  /** Set when the host shares a PostgreSQL database with others. */
+  readonly sharing?: Sharing;
   readonly database: Database;
   readonly agentStore: AgentStore;
   readonly skillStore: SkillStore;
@@ -93,13 +119,10 @@ export class Host implements AsyncDisposable {
     const resources = new AsyncDisposableStack();
     try {
       resources.use(lockFolder(home));
-      await finishRestore(home);
-      const database = resources.adopt(await openDatabase(join(home, 'skep.db')), (open) => open.destroy());
-      const taskStore = resources.adopt(await SqlTaskStore.open(database), ({ writer }) => writer.idle());
-      const vault = resources.adopt(await openVault({ home, passphrase: env.SKEP_PASSPHRASE }), (open) =>
-        open.close(),
-      );
-      const host = new Host(options, { resources, database, taskStore, vault });
+      const host = new Host(options, await openStorage(options, resources));
+      if (env.OTEL_EXPORTER_OTLP_ENDPOINT || env.OTEL_EXPORTER_OTLP_TRACES_ENDPOINT) {
+        (await import('./tracing.ts')).exportTraces(host);
+      }
       await host.agents.load();
       await host.market.recover();
       enforceRetention(host);
@@ -114,15 +137,17 @@ export class Host implements AsyncDisposable {
     { home, env, heartbeatMs = HEARTBEAT_MS, localModelServers }: HostOptions,
     opened: Opened,
   ) {
-    const { resources, database, taskStore, vault } = opened;
+    const { resources, database, taskStore, vault, sharing } = opened;
     this.home = home;
     this.env = env;
     this.heartbeatMs = heartbeatMs;
-    this.skillsFolder = join(home, 'skills');
+    this.skillsFolder = sharing?.mirror.root ?? join(home, 'skills');
     this.resources = resources;
 
+    this.sharing = sharing;
+    if (sharing) this.features.unshift(sharing.feature);
     this.database = database;
-    this.agentStore = new AgentStore(database);
+    this.agentStore = sharing?.agentStore ?? new AgentStore(database);
     this.skillStore = new SkillStore(database);
     this.taskStore = taskStore;
     this.taskIndex = new TaskIndex(taskStore);
@@ -139,7 +164,7 @@ export class Host implements AsyncDisposable {
     this.vault = vault;
     vault.handled.add((secret) => this.redactor.learn(secret));
     this.identities = new Identities(database, vault);
-    this.access = new Access(database, this.identities);
+    this.access = new Access(database, this.identities, sharing?.access);
 
     this.models = new Models(database, vault, env, localModelServers);
     this.models.spent.add(() => this.changes.notify('models'));
@@ -163,6 +188,7 @@ export class Host implements AsyncDisposable {
 
   [Symbol.asyncDispose](): Promise<void> {
     this.taskStore.writer.stopRetrying();
+    this.sharing?.cluster.stopWaiting();
     return this.resources.disposeAsync();
   }
 

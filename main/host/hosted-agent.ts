@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { signArtifact } from '../a2a/result-signature.ts';
 import { codeOf, messageOf } from '../base/errors.ts';
 import { KeyedLock } from '../base/keyed-lock.ts';
@@ -12,7 +13,7 @@ import { agentStopped } from '../tasks/errors.ts';
 import type { Runner } from '../tasks/runner.ts';
 import { isFinal, textOf, type Task, type TaskEvent } from '../tasks/task.ts';
 import type { Attachment } from './agent-feature.ts';
-import { agentSettingsSchema, type AgentSettings } from './agent-settings.ts';
+import { LIVE_SETTINGS, agentSettingsSchema, type AgentSettings } from './agent-settings.ts';
 import { AgentSkills } from './agent-skills.ts';
 import type { Core } from './core.ts';
 import { Heartbeat } from './heartbeat.ts';
@@ -48,6 +49,8 @@ export class HostedAgent {
   failure?: AgentFailure;
   /** How often its process has been started again since the agent was started. */
   restarts = 0;
+  /** Another host has changed what only a start reads. */
+  outdated = false;
   #record: AgentRecord;
   #settings: AgentSettings;
   /** Command-line choices, which last as long as this host and are never stored. */
@@ -64,11 +67,13 @@ export class HostedAgent {
     this.log = host.logbook.for(id);
     this.skills = new AgentSkills(this.log, (taken) => {
       if (taken) recordVersion(host.skillStore, taken).catch(warn);
+      for (const { folder } of this.skills.held) host.sharing?.mirror.push(folder).catch(warn);
       host.changes.notify('agents');
     });
     this.engine = new TaskEngine({
       agentId: id,
       store: host.taskStore,
+      scheduler: host.sharing?.cluster.scheduler,
       runner: { run: (input, context) => required(this.#run?.runner).run(input, context) },
       limits: () => this.limits,
       stamp: () => ({
@@ -128,6 +133,21 @@ export class HostedAgent {
     await this.host.agentStore.save(record);
   }
 
+  /** Takes the record as another host has stored it. */
+  async adopt(record: AgentRecord): Promise<void> {
+    const [before, settings] = [this.#record, this.#settings];
+    this.#apply(record, this.#overrides);
+    const names = Object.keys({ ...settings, ...this.#settings }) as (keyof AgentSettings)[];
+    this.outdated ||=
+      record.did !== before.did ||
+      names.some(
+        (name) => !LIVE_SETTINGS.has(name) && !isDeepStrictEqual(settings[name], this.#settings[name]),
+      );
+    if (record.removedAt) this.skills[Symbol.dispose]();
+    else if (before.removedAt || !isDeepStrictEqual(record.skills, before.skills))
+      await this.skills.hold(record.skills);
+  }
+
   /** Stores `changes`; `null` brings a default back. Nothing changes unless all of them are valid. */
   configure(changes: Record<string, unknown>): Promise<void> {
     const entries = Object.entries({ ...this.#record.settings, ...changes });
@@ -158,6 +178,7 @@ export class HostedAgent {
       const run: Run = { resources: new AsyncDisposableStack(), starting: new AbortController() };
       this.#run = run;
       this.restarts = 0;
+      this.outdated = false;
       this.#enter('starting');
       try {
         await this.#open(run);
@@ -232,7 +253,11 @@ export class HostedAgent {
     // Released before the port closes, so that waiting callers still get their answer.
     resources.defer(() => this.engine.stop());
     await this.engine.start();
-    if (this.#record.settings.port !== core.port) await this.configure({ port: core.port });
+    // Among several hosts, a port that was asked for is this host's alone.
+    const keepsPort = this.host.sharing
+      ? this.#settings.port === undefined
+      : this.#record.settings.port !== core.port;
+    if (keepsPort) await this.configure({ port: core.port });
 
     const probes = [core, ...attachments];
     this.log.info(`Started at ${core.url} as ${this.#record.did}.`);

@@ -17,6 +17,10 @@ export interface ServeOptions extends HostOptions {
   /** The first folder's agent gets it and the others follow. 0 picks free ones. */
   port?: number;
   panelPort?: number;
+  /** Where a TLS proxy serves the panel, such as `https://skep.example.com`. */
+  panelOrigin?: string;
+  /** The address that every agent listens on, until the host ends. */
+  listen?: string;
   /** Turns the colony on until the host ends. Its queen then counts as the last of the folders' agents. */
   colony?: Partial<ColonyAddress>;
   /** For the folders' agents, or with no folders for every agent. They last until the host ends. */
@@ -33,24 +37,34 @@ export interface Served {
 
 /** A host with its control API and agents running. If a folder's agent cannot start, nothing is left running. */
 export async function serve(options: ServeOptions): Promise<Served> {
-  const { folders = [], port, overrides = {}, allowCode, resume = true } = options;
+  const { folders = [], port, listen, overrides = {}, allowCode, resume = true } = options;
   const host = await Host.open(options);
   try {
     await options.prepare?.(host);
     const named = new Set<HostedAgent>();
     for (const folder of folders)
       for (const agent of await addPath(host, folder, allowCode)) named.add(agent);
-    if (folders.length === 0) host.agents.overrideAll(overrides);
-    for (const [index, agent] of [...named].entries()) {
-      if (port !== undefined) await agent.configure({ port: port === 0 ? 0 : port + index });
-      agent.override(overrides);
+    host.agents.overrideAll({
+      ...(listen && { host: listen }),
+      ...(host.sharing && port === 0 && { port }),
+      ...(folders.length === 0 && overrides),
+    });
+    const numbered = host.sharing && folders.length === 0 ? host.agents.all() : [...named];
+    for (const [index, agent] of numbered.entries()) {
+      const own = port === undefined ? undefined : { port: port === 0 ? 0 : port + index };
+      // Hosts that share a database may share a machine too, so there a port is not stored.
+      if (own && !host.sharing) await agent.configure(own);
+      agent.override({ ...overrides, ...(host.sharing && own) });
     }
 
-    const { url, token } = host.resources.use(await serveControl(host, options.panelPort));
+    const { url, token } = host.resources.use(
+      await serveControl(host, options.panelPort, options.panelOrigin),
+    );
     host.redactor.learn(token);
     await Promise.all([...named].map((agent) => host.agents.start(agent)));
     if (options.colony) named.add(await host.colony.turnOnForThisRun(options.colony, overrides));
     if (resume) await host.agents.resume();
+    await host.sharing?.follow(host);
     if (host.vault.status().locked) {
       host.log.warn(lockedMessage(host.vault.status()));
       void host.vault.unlocked.then(() => {

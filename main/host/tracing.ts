@@ -1,7 +1,14 @@
 // Spans are made from a task's events, so a trace follows its task to whichever host runs it.
 import { subscribe, unsubscribe } from 'node:diagnostics_channel';
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { ROOT_CONTEXT, SpanKind, SpanStatusCode, defaultTextMapGetter, defaultTextMapSetter, trace } from '@opentelemetry/api';
+import {
+  ROOT_CONTEXT,
+  SpanKind,
+  SpanStatusCode,
+  defaultTextMapGetter,
+  defaultTextMapSetter,
+  trace,
+} from '@opentelemetry/api';
 import type { Context, Span, Tracer } from '@opentelemetry/api';
 import { W3CTraceContextPropagator } from '@opentelemetry/core';
 import { OTLPTraceExporter } from '@opentelemetry/exporter-trace-otlp-http';
@@ -19,10 +26,11 @@ const TRACE_KEY = 'skep.trace';
 const ERROR = { code: SpanStatusCode.ERROR };
 
 const propagator = new W3CTraceContextPropagator();
-const contextIn = (carrier: unknown): Context => propagator.extract(ROOT_CONTEXT, carrier ?? {}, defaultTextMapGetter);
+const contextIn = (carrier: unknown): Context =>
+  propagator.extract(ROOT_CONTEXT, carrier ?? {}, defaultTextMapGetter);
 
 /** Sends traces to the OTLP endpoint that the usual OTEL_EXPORTER_OTLP_* variables name. They hold no message text. */
-export function exportTraces(host: Host): AsyncDisposable {
+export function exportTraces(host: Host): void {
   const service = { 'service.name': host.env.OTEL_SERVICE_NAME || 'skep', 'service.version': VERSION };
   const provider = new TracerProvider({
     resource: defaultResource().merge(resourceFromAttributes(service)),
@@ -36,8 +44,16 @@ export function exportTraces(host: Host): AsyncDisposable {
     const [path = '/'] = (request.url ?? '/').split('?', 1);
     const agent = host.agents.all().find(({ port }) => port === request.socket.localPort);
     if (!agent || path === '/health') return;
-    const attributes = { 'http.request.method': request.method, 'url.path': path, 'skep.agent': agent.record.name };
-    const span = tracer.startSpan('request', { kind: SpanKind.SERVER, attributes }, contextIn(request.headers));
+    const attributes = {
+      'http.request.method': request.method,
+      'url.path': path,
+      'skep.agent': agent.record.name,
+    };
+    const span = tracer.startSpan(
+      'request',
+      { kind: SpanKind.SERVER, attributes },
+      contextIn(request.headers),
+    );
     requests.set(request, span);
     response.once('close', () => {
       if (response.statusCode >= 500) span.setStatus(ERROR);
@@ -62,13 +78,12 @@ export function exportTraces(host: Host): AsyncDisposable {
 
   host.features.push(feature);
   subscribe(REQUESTS, onRequest);
-  return {
-    [Symbol.asyncDispose]() {
-      unsubscribe(REQUESTS, onRequest);
-      // A collector that is away must not fail the shutdown.
-      return provider.shutdown().catch(() => undefined);
-    },
-  };
+  host.resources.defer(async () => {
+    unsubscribe(REQUESTS, onRequest);
+    // The agents go first, so that their last spans are sent. A collector that is away must not fail the shutdown.
+    await host.agents.close();
+    await provider.shutdown().catch(() => undefined);
+  });
 }
 
 function taskSpans(tracer: Tracer): (task: Task, event: TaskEvent) => void {

@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import type { IncomingHttpHeaders } from 'node:http';
+import type { Pool } from 'pg';
 import { codeOf } from '../base/errors.ts';
 import { AccessStore } from '../storage/access-store.ts';
 import type { Database } from '../storage/database.ts';
@@ -38,6 +39,12 @@ export type Admission = { caller: Caller } | { refusal: Refusal };
 export type Introspection =
   { active: false } | { active: true; sub: string; client_id: string; scope: string; exp: number };
 
+/** What hosts that share a database must have in common beyond its tables. */
+export interface SharedAccess {
+  ownerSecret: string;
+  pool: Pool;
+}
+
 /** Decides who may call an agent. */
 export class Access {
   readonly callers: Callers;
@@ -45,15 +52,16 @@ export class Access {
   readonly #store: AccessStore;
   readonly #identities: Identities;
   readonly #hydra: Setting<HydraSettings | null>;
-  readonly #rates = new RateLimits();
+  readonly #rates: RateLimits;
   readonly #revocations = new Map<string, AbortController>();
   #changes = 0;
 
-  constructor(database: Database, identities: Identities) {
+  constructor(database: Database, identities: Identities, shared?: SharedAccess) {
+    this.#rates = new RateLimits(shared?.pool);
     this.#store = new AccessStore(database);
     this.#identities = identities;
     this.#hydra = setting(database, 'hydra', hydraSettingsSchema.nullable().default(null));
-    this.issuer = new Issuer(this.#store, identities, this.#hydra);
+    this.issuer = new Issuer(this.#store, identities, this.#hydra, shared?.ownerSecret);
     this.callers = new Callers(this.#store, identities, (callerId) => this.reconsider(callerId));
   }
 
@@ -106,6 +114,11 @@ export class Access {
   async setHydra(settings: HydraSettings | null): Promise<void> {
     if (settings) await probeHydra(settings);
     await this.#hydra.set(settings);
+    await this.dropStrangers();
+  }
+
+  /** Ends the open streams of every client that is not, or is no longer, on this host's own list. */
+  async dropStrangers(): Promise<void> {
     this.#changes += 1;
     for (const id of [...this.#revocations.keys()]) {
       if (!(await this.issuer.client(id))) this.reconsider(id);

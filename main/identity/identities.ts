@@ -57,6 +57,17 @@ export class Identities {
     return this.#turns.add(() => this.#load(did));
   }
 
+  /** Takes up a key that another host has rotated, or with no `did` any that it may have. */
+  reload(did?: string): Promise<void> {
+    return this.#turns.add(async () => {
+      for (const held of this.#loaded.values()) {
+        const record = held.did === (did ?? held.did) ? await this.#store.get(held.did) : undefined;
+        if (record && record.publicKey !== held.publicKey)
+          this.#remember(identityFromSeed(held.did, await this.#seed(record)));
+      }
+    });
+  }
+
   /** The public half, which needs no unlocked vault. */
   record(did: string): Promise<IdentityRecord | undefined> {
     return this.#store.get(did);

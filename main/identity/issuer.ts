@@ -12,14 +12,20 @@ const GRANT_CACHE_MS = 1_000;
 
 /** Issues tokens and says what they allow. */
 export class Issuer {
-  /** Lives as long as the process and is stored nowhere. */
-  readonly ownerSecret = newSecret(CLIENT_SECRET_PREFIX);
+  /** Unless hosts share one, it lives as long as the process and is stored nowhere. */
+  readonly ownerSecret: string;
   readonly #store: AccessStore;
   readonly #identities: Identities;
   readonly #hydra: Setting<HydraSettings | null>;
   readonly #grants = new LRUCache<string, Promise<Grant | undefined>>({ max: 10_000, ttl: GRANT_CACHE_MS });
 
-  constructor(store: AccessStore, identities: Identities, hydra: Setting<HydraSettings | null>) {
+  constructor(
+    store: AccessStore,
+    identities: Identities,
+    hydra: Setting<HydraSettings | null>,
+    ownerSecret = newSecret(CLIENT_SECRET_PREFIX),
+  ) {
+    this.ownerSecret = ownerSecret;
     this.#store = store;
     this.#identities = identities;
     this.#hydra = hydra;

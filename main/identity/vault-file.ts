@@ -5,7 +5,7 @@ import { SkepError, codeOf, messageOf } from '../base/errors.ts';
 import { decodeText } from '../base/text.ts';
 import { parseEnvelope, stretchingSchema } from './sealing.ts';
 
-const vaultFileSchema = z.object({
+export const vaultFileSchema = z.object({
   version: z.literal(1),
   protection: z.discriminatedUnion('backend', [
     z.object({ backend: z.literal('keychain'), account: z.string() }),
@@ -17,6 +17,16 @@ const vaultFileSchema = z.object({
 export type VaultFile = z.infer<typeof vaultFileSchema>;
 /** Where the key that opens the vault comes from. */
 export type Protection = VaultFile['protection'];
+
+/** Where a sealed vault is kept. */
+export interface VaultPlace {
+  /** For messages. */
+  name: string;
+  read(): Promise<VaultFile | undefined>;
+  write(file: VaultFile): Promise<void>;
+  /** Given where other hosts write to it too. */
+  exclusively?(work: () => Promise<void>): Promise<void>;
+}
 
 function unusable(path: string, cause: string): SkepError {
   return new SkepError(

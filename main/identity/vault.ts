@@ -8,7 +8,13 @@ import { Listeners } from '../base/listeners.ts';
 import { type KeychainRequest, askKeychain } from './keychain.ts';
 import { checkNewPassphrase } from './passphrase.ts';
 import { SEALING_KEY_BYTES, newStretching, seal, stretch, unseal } from './sealing.ts';
-import { type Protection, type VaultFile, readVaultFile, writeVaultFile } from './vault-file.ts';
+import {
+  type Protection,
+  type VaultFile,
+  type VaultPlace,
+  readVaultFile,
+  writeVaultFile,
+} from './vault-file.ts';
 
 /** How long opening waits for the keychain. A later answer still unlocks the vault. */
 const KEYCHAIN_PATIENCE_MS = 5_000;
@@ -34,7 +40,7 @@ interface Lock {
 export class Vault {
   /** Told each secret that is read or stored, so that logs can leave it out. */
   readonly handled = new Listeners<[secret: string]>();
-  readonly #path: string;
+  readonly #place: VaultPlace;
   readonly #writes = new PQueue({ concurrency: 1 });
   readonly #unlocked = Promise.withResolvers<void>();
   #keychainCall = new AbortController();
@@ -42,8 +48,8 @@ export class Vault {
   #file: VaultFile | undefined;
   #open: { lock: Lock; secrets: ReadonlyMap<string, string> } | undefined;
 
-  constructor(path: string, file: VaultFile | undefined) {
-    this.#path = path;
+  constructor(place: VaultPlace, file: VaultFile | undefined) {
+    this.#place = place;
     this.#file = file;
   }
 
@@ -62,7 +68,7 @@ export class Vault {
   }
 
   async get(name: string): Promise<string | undefined> {
-    const secret = await this.#writes.add(() => this.#contents().secrets.get(name));
+    const secret = await this.#writes.add(async () => (await this.#latest()).get(name));
     if (secret !== undefined) this.handled.notify(secret);
     return secret;
   }
@@ -92,6 +98,12 @@ export class Vault {
 
   /** Moves the secrets under a new passphrase, or under the keychain if none is given. */
   async protect(passphrase?: string): Promise<void> {
+    if (this.#place.exclusively) {
+      throw new SkepError(
+        'vault-shared',
+        'The other hosts need the present passphrase, so it cannot be changed here. Keep it.',
+      );
+    }
     this.#contents();
     const lock = await this.#newLock(passphrase);
     await this.#writes.add(() => this.#save(lock, this.#contents().secrets));
@@ -100,8 +112,11 @@ export class Vault {
   /** Writes the secrets to another file under `passphrase`, so that it opens on any computer. */
   async saveCopy(path: string, passphrase: string): Promise<void> {
     checkNewPassphrase(passphrase);
-    const lock = await this.#newLock(passphrase);
-    await writeVaultFile(path, sealedFile(lock, this.#contents().secrets));
+    await writeVaultFile(path, await this.sealedCopy(passphrase));
+  }
+
+  async sealedCopy(passphrase: string): Promise<VaultFile> {
+    return sealedFile(await this.#newLock(passphrase), this.#contents().secrets);
   }
 
   async close(): Promise<void> {
@@ -114,18 +129,25 @@ export class Vault {
     throw new SkepError('vault-locked', lockedMessage(this.status()));
   }
 
+  /** Where other hosts write too, what is in memory may be out of date. */
+  async #latest(): Promise<ReadonlyMap<string, string>> {
+    const { lock, secrets } = this.#contents();
+    const file = this.#place.exclusively && (await this.#place.read());
+    return file ? this.#unseal(file, lock) : secrets;
+  }
+
   #change(edit: (secrets: Map<string, string>) => void): Promise<void> {
-    return this.#writes.add(() => {
-      const { lock, secrets } = this.#contents();
-      const edited = new Map(secrets);
+    const change = async (): Promise<void> => {
+      const edited = new Map(await this.#latest());
       edit(edited);
-      return this.#save(lock, edited);
-    });
+      await this.#save(this.#contents().lock, edited);
+    };
+    return this.#writes.add(() => this.#place.exclusively?.(change) ?? change());
   }
 
   async #save(lock: Lock, secrets: ReadonlyMap<string, string>): Promise<void> {
     const file = sealedFile(lock, secrets);
-    await writeVaultFile(this.#path, file);
+    await this.#place.write(file);
     this.#file = file;
     this.#open = { lock, secrets };
   }
@@ -133,10 +155,11 @@ export class Vault {
   #unseal(file: VaultFile, { key, protection }: Lock): Map<string, string> {
     const entries = unseal(key, file.sealed, secretsSchema);
     if (entries) return new Map(entries);
-    if (protection.backend === 'keychain') throw this.#keychainError(`its key does not open ${this.#path}`);
+    if (protection.backend === 'keychain')
+      throw this.#keychainError(`its key does not open ${this.#place.name}`);
     throw new SkepError(
       'wrong-passphrase',
-      `That passphrase does not open ${this.#path}. Use the one that was chosen for this data folder.`,
+      `That passphrase does not open ${this.#place.name}. Use the one that was chosen for this data folder.`,
     );
   }
 
@@ -148,7 +171,7 @@ export class Vault {
     if (passphrase) {
       throw new SkepError(
         'vault-backend',
-        `The OS keychain protects ${this.#path}, but a passphrase was given. Unset SKEP_PASSPHRASE; to switch, run "skep identity protect passphrase" on the running host.`,
+        `The OS keychain protects ${this.#place.name}, but a passphrase was given. Unset SKEP_PASSPHRASE; to switch, run "skep identity protect passphrase" on the running host.`,
       );
     }
     return { protection, key: await this.#keychainKey({ account: protection.account }) };
@@ -208,7 +231,12 @@ export function lockedMessage({ backend, needsNewPassphrase, keychainProblem }: 
 /** Throws for a passphrase that does not fit. With no passphrase and no keychain, the vault opens locked. */
 export async function openVault({ home, passphrase }: { home: string; passphrase?: string }): Promise<Vault> {
   const path = join(home, 'vault.json');
-  const vault = new Vault(path, await readVaultFile(path));
+  const place: VaultPlace = {
+    name: path,
+    read: () => readVaultFile(path),
+    write: (file) => writeVaultFile(path, file),
+  };
+  const vault = new Vault(place, await place.read());
   if (passphrase) {
     await vault.unlock(passphrase);
   } else {

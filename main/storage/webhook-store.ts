@@ -78,6 +78,7 @@ export class WebhookStore<Config extends { id: string }> {
       .selectFrom('webhooks')
       .selectAll()
       .where('task_key', '=', taskKey)
+      .where('agent_id', '=', this.#agentId)
       .orderBy('id')
       .execute();
     return rows.map(fromRow<Config>);

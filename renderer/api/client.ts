@@ -24,7 +24,7 @@ function takeToken(): string {
 const token = takeToken();
 
 const socket = createWSClient({
-  url: `ws://${location.host}/api`,
+  url: `${location.origin.replace(/^http/, 'ws')}/api`,
   connectionParams: { token },
   retryDelayMs: (attempt) => Math.min(250 * 2 ** attempt, 2000),
 });

@@ -22,7 +22,9 @@ export class Pusher {
   /** By task key, then by webhook id. Only unfinished ones are here. */
   readonly #deliveries = new Map<number, Map<string, Delivery>>();
   readonly #lock = new KeyedLock();
-  readonly #stopListening: () => void;
+  readonly #resources = new AsyncDisposableStack();
+  /** Where several hosts serve the agent, one of them sends for all. */
+  #onDuty = false;
 
   constructor(agent: ServedAgent) {
     const posts = new PQueue({ concurrency: POSTS_AT_ONCE });
@@ -31,20 +33,30 @@ export class Pusher {
       store: new WebhookStore(agent.database, agent.id),
       inTurn: (work) => posts.add(work),
     };
-    this.#stopListening = agent.engine.events.add((task, event) => {
-      if (event.type !== 'updated') this.#deliveries.get(task.key)?.forEach((delivery) => delivery.wake());
-    });
+    this.#resources.defer(
+      agent.engine.events.add((task, event) => event.type !== 'updated' && this.#wake(task.key)),
+    );
   }
 
   /** Takes up what an earlier run left undelivered. */
   async resume(): Promise<void> {
-    for (const webhook of await this.#tools.store.unfinished()) this.#deliver(webhook);
+    const { id, otherHosts } = this.#tools.agent;
+    if (!otherHosts) return this.#takeUp();
+    this.#resources.use(
+      otherHosts.share(`webhooks ${id}`, { start: () => this.#takeUp(), stop: () => this.#layDown() }),
+    );
+    this.#resources.use(otherHosts.hear('tasks', (key) => key !== undefined && this.#wake(Number(key))));
+    this.#resources.use(
+      otherHosts.hear(
+        'webhooks',
+        (key) => this.#onDuty && (key === undefined ? this.#takeUp() : this.#reload(Number(key))),
+      ),
+    );
   }
 
   async stop(): Promise<void> {
-    this.#stopListening();
-    const all = [...this.#deliveries.values()].flatMap((ofTask) => [...ofTask.values()]);
-    await Promise.all(all.map((delivery) => delivery.stop()));
+    await this.#resources.disposeAsync();
+    await this.#layDown();
   }
 
   async check({ config }: WebhookRequest): Promise<void> {
@@ -114,7 +126,35 @@ export class Pusher {
     throw new SkepError('no-push', 'This agent sends no push notifications. Get the task instead.');
   }
 
+  async #takeUp(): Promise<void> {
+    this.#onDuty = true;
+    const unfinished = await this.#tools.store.unfinished();
+    for (const key of new Set([...this.#deliveries.keys(), ...unfinished.map(({ taskKey }) => taskKey)]))
+      await this.#reload(key);
+  }
+
+  async #layDown(): Promise<void> {
+    this.#onDuty = false;
+    const all = [...this.#deliveries.values()].flatMap((ofTask) => [...ofTask.values()]);
+    this.#deliveries.clear();
+    await Promise.all(all.map((delivery) => delivery.stop()));
+  }
+
+  /** Delivers a task's webhooks as they are stored now. */
+  #reload(taskKey: number): Promise<void> {
+    return this.#lock.run(String(taskKey), async () => {
+      for (const id of [...(this.#deliveries.get(taskKey)?.keys() ?? [])]) await this.#halt(taskKey, id);
+      for (const webhook of await this.#tools.store.ofTask(taskKey))
+        if (!webhook.finished) this.#deliver(webhook);
+    });
+  }
+
+  #wake(taskKey: number): void {
+    this.#deliveries.get(taskKey)?.forEach((delivery) => delivery.wake());
+  }
+
   #deliver(webhook: StoredWebhook<Webhook>): void {
+    if (!this.#onDuty) return;
     const { taskKey, config } = webhook;
     const delivery = new Delivery(this.#tools, webhook, () => this.#forget(taskKey, config.id));
     const ofTask = this.#deliveries.get(taskKey) ?? new Map<string, Delivery>();

@@ -7,7 +7,9 @@ export function addMigrateCommand(program: Command): void {
     .command('migrate')
     .description('copy the data folder into an empty PostgreSQL database, for "skep serve --database"')
     .addOption(
-      new Option('--to <url>', 'the database, as postgres://user@server/name').env('SKEP_DATABASE').makeOptionMandatory(),
+      new Option('--to <url>', 'the database, as postgres://user@server/name')
+        .env('SKEP_DATABASE')
+        .makeOptionMandatory(),
     )
     .addOption(jsonOption())
     .action(async (flags: JsonOption & { to: string }) => {
@@ -22,7 +24,9 @@ function describe({ copied, from, at, rows, agents }: Migration): string {
     return `${from} was already copied at ${localTime(at)}, and nothing was changed. For what it has gained since, migrate to an empty database.`;
   }
   const lines = agents.map(({ name, did, shareable }) =>
-    shareable ? `${name} keeps ${did}` : `${name} runs code or the Python core, so shared hosts cannot start it`,
+    shareable
+      ? `${name} keeps ${did}`
+      : `${name} runs code or the Python core, so shared hosts cannot start it`,
   );
   return [`Copied and checked ${from}. Tasks: ${rows.tasks}.`, ...lines].join('\n');
 }

@@ -1,5 +1,5 @@
 import { Option, type Command } from 'commander';
-import { portNumber, wholeNumber } from '../options.ts';
+import { httpsOrigin, portNumber, wholeNumber } from '../options.ts';
 import { jsonOption } from '../output.ts';
 import type { ServeFlags } from '../run-host.ts';
 
@@ -27,6 +27,23 @@ export function addServeCommand(program: Command): void {
     .option('--colony-host <address>', 'where the colony listens; 0.0.0.0 admits other machines')
     .option('--max-concurrent <n>', 'tasks at once for each agent, for this run', wholeNumber(1, 100_000))
     .option('--allow-code', 'let a folder be a project, whose code then runs with your rights')
+    .option('--listen <address>', 'the address that agents listen on, for this run')
+    .option('--panel-origin <url>', 'where a TLS proxy on this machine serves the panel', httpsOrigin)
+    .addOption(
+      new Option('--database <url>', 'keep everything in PostgreSQL, shared with other hosts').env(
+        'SKEP_DATABASE',
+      ),
+    )
+    .option(
+      '--slots <n>',
+      "with --database: how many of an agent's tasks this host runs at once",
+      wholeNumber(1, 100_000),
+    )
+    .option(
+      '--drain-seconds <n>',
+      'with --database: how long SIGTERM waits for work under way (default: 60)',
+      wholeNumber(0, 86_400),
+    )
     .addOption(jsonOption())
     .addOption(new Option('--lifeline', 'exit when standard input closes').hideHelp())
     .action(async (folders: string[], flags: ServeFlags) => {

@@ -4,6 +4,7 @@ import {
   cancelRestore,
   createBackup,
   listBackups,
+  refuseOnSharedDatabase,
   stagedRestore,
   stageRestore,
 } from '../backups.ts';
@@ -31,9 +32,10 @@ export const dataRouter = router({
     .input(z.object({ folder: z.string().min(1).optional(), passphrase: z.string().optional() }))
     .mutation(({ ctx: { host }, input }) => createBackup(host, input)),
 
-  restore: procedure
-    .input(z.object({ path: z.string().min(1) }))
-    .mutation(({ ctx: { host }, input }) => stageRestore(host.home, input.path)),
+  restore: procedure.input(z.object({ path: z.string().min(1) })).mutation(({ ctx: { host }, input }) => {
+    refuseOnSharedDatabase(host);
+    return stageRestore(host.home, input.path);
+  }),
 
   cancelRestore: procedure.mutation(({ ctx: { host } }) => cancelRestore(host.home)),
 

@@ -24,6 +24,13 @@ export async function createSharing(database: Database): Promise<void> {
     .addColumn('content', 'bytea', (column) => column.notNull())
     .addPrimaryKeyConstraint('skill_files_key', ['folder', 'path'])
     .execute();
+  // In the shape that rate-limiter-flexible expects.
+  await database.schema
+    .createTable('rate_limits')
+    .addColumn('key', 'text', (column) => column.primaryKey())
+    .addColumn('points', 'integer', (column) => column.notNull().defaultTo(0))
+    .addColumn('expire', 'bigint')
+    .execute();
   await sql`
     create function announce_change() returns trigger language plpgsql as $$
     declare id text;
