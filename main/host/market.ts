@@ -74,6 +74,10 @@ export class Market implements Disposable {
     return round;
   }
 
+  get latestRoundId(): string | undefined {
+    return [...this.#rounds.keys()].at(-1);
+  }
+
   round(id: string): Round {
     const round = this.#rounds.get(id);
     if (!round) throw new SkepError('round-not-found', 'Those bids are no longer held. Collect bids again.');

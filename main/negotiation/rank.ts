@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { exceeds, toUnits } from '../payments/money.ts';
+import { FINEST_DECIMALS, exceeds, fromUnits, toUnits } from '../payments/money.ts';
 import type { Bid } from './bid.ts';
 import type { Answer } from './collect.ts';
 import type { BidRequest } from './request.ts';
@@ -18,15 +18,19 @@ export type Preference = z.infer<typeof preferenceSchema>;
 export interface RankedBid extends Bid {
   agent: string;
   url: string;
-  /** What it would charge in whole tokens, where its bid tells. */
-  amount?: string;
+  /** The most that it may charge, in whole tokens, where its bid tells. */
+  ceiling?: string;
   /** Why the agent gave no bid. */
   problem?: string;
 }
 
-/** Bindu's bids name no price, but only a free agent scores 1 on cost. */
-function priceOf({ price, subscores }: Bid): string | undefined {
-  return price?.amount ?? (subscores?.cost === 1 ? '0' : undefined);
+/** Bindu's bids name no price. Their cost subscore, 1 - price / budget / 2 to four places, bounds it. */
+function ceilingOf({ price, subscores }: Bid, budget: string | undefined): string | undefined {
+  if (price) return price.amount;
+  if (subscores?.cost === 1) return '0';
+  if (!subscores || budget === undefined) return budget;
+  const tenThousandths = Math.min(2 * Math.round((1 - subscores.cost) * 10_000) + 1, 10_000);
+  return fromUnits((toUnits(budget) * BigInt(tenThousandths)) / 10_000n, FINEST_DECIMALS);
 }
 
 function rescore(bid: Bid, request: BidRequest, { weights, minScore = request.min_score }: Preference): Bid {
@@ -47,12 +51,11 @@ function ascending(left: number | bigint = Infinity, right: number | bigint = In
   return left < right ? -1 : Number(left > right);
 }
 
-function unitsOf(bid: Bid): bigint | undefined {
-  const price = priceOf(bid);
-  return price === undefined ? undefined : toUnits(price);
+function unitsOf({ ceiling }: RankedBid): bigint | undefined {
+  return ceiling === undefined ? undefined : toUnits(ceiling);
 }
 
-const ORDERS: Record<Strategy, (left: Bid, right: Bid) => number> = {
+const ORDERS: Record<Strategy, (left: RankedBid, right: RankedBid) => number> = {
   best: () => 0,
   fastest: (left, right) => ascending(left.latency_estimate_ms, right.latency_estimate_ms),
   cheapest: (left, right) => ascending(unitsOf(left), unitsOf(right)),
@@ -66,7 +69,10 @@ export function rankBids(answers: Answer[], request: BidRequest, preference: Pre
       agent: candidate.name,
       url: candidate.url,
       ...('bid' in answer
-        ? { ...rescore(answer.bid, request, preference), amount: priceOf(answer.bid) }
+        ? {
+            ...rescore(answer.bid, request, preference),
+            ceiling: ceilingOf(answer.bid, request.max_cost_amount),
+          }
         : { accepted: false, score: 0, confidence: 0, rejection_reason: 'no_bid', problem: answer.problem }),
     }))
     .sort(

@@ -62,6 +62,11 @@ export class Round {
     this.#answers = answers;
   }
 
+  /** Set once an agent has done the task. */
+  get awarded(): Award | undefined {
+    return this.#awarded;
+  }
+
   rank(preference: Preference = {}): RankedBid[] {
     return rankBids(this.#answers, this.#request, preference);
   }
@@ -100,7 +105,7 @@ export class Round {
     if (!buyer) return send();
     const order = {
       key: this.id,
-      ceiling: bid.amount ?? this.#request.max_cost_amount,
+      ceiling: bid.ceiling,
       unattended,
       approved,
     };

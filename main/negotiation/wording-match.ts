@@ -93,8 +93,11 @@ export function readRequest(request: BidRequest): RequestWording {
     const stems = stemsOf(text);
     return { terms: termsOf(stems).slice(0, TERMS_READ), phrase: phraseOf(stems) };
   };
-  const text = requestText(request);
-  const [opening = text] = text.split(/[:.?!]\s|[\n：。？！]/, 1);
+  // Normalising can lengthen a text eighteenfold, so it comes before the cut.
+  const text = requestText(request)
+    .normalize('NFKC')
+    .slice(0, 2 * LIMITS.negotiationSummaryChars);
+  const [opening = text] = text.split(/[:.?!]\s|[\n。]|(?<=\p{sc=Han})[:?!]/u, 1);
   return { whole: passage(text), opening: passage(opening) };
 }
 

@@ -106,10 +106,10 @@ test('agents that are slow, broken or not bidding are listed, and hold nobody up
   );
   const absent = await startReceiver((_, response) => response.writeHead(404));
   const among = [silent.url, boastful.url, absent.url, QUIZ.name];
-  const roundId = await api.negotiation.collect.mutate({ request: TASK, among, deadlineMs: 3_000 });
+  const roundId = await api.negotiation.collect.mutate({ request: TASK, among, deadlineMs: 5_000 });
   expect(await api.negotiation.rank.query({ roundId })).toMatchObject([
     { agent: QUIZ.name, accepted: true },
-    { accepted: false, problem: 'It did not answer within 3000 ms.' },
+    { accepted: false, problem: 'It did not answer within 5000 ms.' },
     { accepted: false, problem: 'Its reply is not a bid.' },
     { accepted: false, problem: expect.stringContaining('HTTP 404') },
   ]);

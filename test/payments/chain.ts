@@ -27,7 +27,7 @@ const { abi, evm } = JSON.parse(
       settings: {
         viaIR: true,
         optimizer: { enabled: true },
-        outputSelection: { '*': { '*': ['abi', 'evm.bytecode'] } },
+        outputSelection: { '*': { '*': ['abi', 'evm.deployedBytecode'] } },
       },
     }),
   ),
@@ -35,11 +35,11 @@ const { abi, evm } = JSON.parse(
 
 export const newAddress = () => privateKeyToAccount(generatePrivateKey()).address;
 
-async function startAnvil() {
+async function startAnvil(chainId: number) {
   const launcher = createRequire(import.meta.url)
     .resolve('@foundry-rs/anvil/package.json')
     .replace(/package\.json$/, 'bin.mjs');
-  const anvil = execaNode(launcher, ['--port', '0', '--accounts', '0'], {
+  const anvil = execaNode(launcher, ['--port', '0', '--accounts', '0', '--chain-id', String(chainId)], {
     reject: false,
     nodeOptions: [],
     ipc: false,
@@ -64,12 +64,12 @@ export type Interference = (settle: () => Promise<unknown>) => Promise<unknown>;
 export const never = () => new Promise<never>(() => {});
 
 /** A local chain with a token on it, and the x402 library's own facilitator in front of it. */
-export async function startChain() {
-  const rpcUrl = await startAnvil();
+export async function startChain({ chainId = foundry.id as number, address = newAddress() } = {}) {
+  const rpcUrl = await startAnvil(chainId);
   const account = privateKeyToAccount(generatePrivateKey());
   const node = createTestClient({
     mode: 'anvil',
-    chain: foundry,
+    chain: { ...foundry, id: chainId },
     account,
     transport: http(rpcUrl),
     pollingInterval: 20,
@@ -77,13 +77,12 @@ export async function startChain() {
     .extend(publicActions)
     .extend(walletActions);
   await node.setBalance({ address: account.address, value: parseEther('100') });
-  const deployment = await node.deployContract({ abi, bytecode: `0x${evm.bytecode.object}` });
-  const address = (await node.waitForTransactionReceipt({ hash: deployment })).contractAddress!;
+  await node.setCode({ address, bytecode: `0x${evm.deployedBytecode.object}` });
   const call = async (functionName: string, ...args: unknown[]) =>
     node.waitForTransactionReceipt({ hash: await node.writeContract({ address, abi, functionName, args }) });
 
   const signer = toFacilitatorEvmSigner({ ...node, address: account.address } as never);
-  const real = new x402Facilitator().register('eip155:31337', new ExactEvmScheme(signer));
+  const real = new x402Facilitator().register(`eip155:${chainId}`, new ExactEvmScheme(signer));
   const transactions = new PQueue({ concurrency: 1 });
   const settle = (payload: PaymentPayload, requirements: PaymentRequirements) =>
     transactions.add(() => real.settle(payload, requirements));
@@ -103,12 +102,12 @@ export async function startChain() {
   const stopFacilitator = () => void server.close().closeAllConnections();
   onTestFinished(stopFacilitator);
 
-  const token = { address, symbol: 'USDC', decimals: 6, name: 'Test Dollar', version: '1' };
+  const token = { address, symbol: 'USDC', decimals: 6, name: 'USDC', version: '2' };
   const facilitatorUrl = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
   return {
     network: networkSchema.parse({
       name: 'local',
-      chainId: foundry.id,
+      chainId,
       test: true,
       rpcUrl,
       facilitatorUrl,

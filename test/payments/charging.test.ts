@@ -33,7 +33,7 @@ test('unpaid work gets the quote on every method that runs work, and leaves no t
         amount: '10000',
         payTo: payee,
         maxTimeoutSeconds: 60,
-        extra: { name: 'Test Dollar', version: '1' },
+        extra: { name: 'USDC', version: '2' },
       },
     ]);
   }

@@ -33,7 +33,9 @@ async function startMarket() {
     api,
     host,
     payer,
-    collect: async () => ({ roundId: await api.negotiation.collect.mutate({ request: TASK }) }),
+    collect: async () => ({
+      roundId: await api.negotiation.collect.mutate({ request: TASK, deadlineMs: 30_000 }),
+    }),
     /** The wallet's, and then each agent's. */
     balances: () => Promise.all([payer.address, ...payees].map(chain.balanceOf)),
   };
@@ -44,8 +46,8 @@ test('three agents bid, the owner approves the quote, and the winner alone is pa
   await api.payments.setCaps.mutate({ caps: CAPS });
   const round = await collect();
   expect(await api.negotiation.rank.query(round)).toMatchObject([
-    { agent: 'expert', accepted: true, amount: '0.03' },
-    { agent: 'budget', accepted: true, amount: '0.01' },
+    { agent: 'expert', accepted: true, ceiling: '0.03' },
+    { agent: 'budget', accepted: true, ceiling: '0.01' },
     { agent: 'translator', accepted: false },
   ]);
 
@@ -187,15 +189,13 @@ describe('the SDK', () => {
   test("answers a quote in Bindu's form, and shows one authorisation however often it is refused", async () => {
     const { chain, payer, quote } = await startShop();
     const seller = await startReceiver((_, response) => {
-      response
-        .writeHead(402)
-        .write(
-          JSON.stringify({
-            x402Version: 2,
-            error: 'No.',
-            accepts: [{ ...quote, network: 'eip155:1' }, quote],
-          }),
-        );
+      response.writeHead(402).write(
+        JSON.stringify({
+          x402Version: 2,
+          error: 'No.',
+          accepts: [{ ...quote, network: 'eip155:1' }, quote],
+        }),
+      );
     });
     const settings = { network: 'local', networks: [chain.network], caps: CAPS };
     await using buyer = await openBuyer({

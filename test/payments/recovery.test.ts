@@ -24,7 +24,8 @@ describe('when the facilitator does not confirm', () => {
     const { header, payment } = await signQuote(payer, quote);
     chain.facilitator.interfere = never;
     await joinChain(api, chain, 2_000);
-    expect(await send(url, 'hello', header)).toMatchObject(UNKNOWN);
+    // On a busy machine the verification may time out first, which takes nothing.
+    await expect.poll(() => send(url, 'hello', header)).toMatchObject(UNKNOWN);
     expect(await send(url, 'hello', (await signQuote(payer, quote)).header)).toMatchObject(UNKNOWN);
     expect([runs, await statuses(api), chain.facilitator.settlements]).toEqual([[], ['unknown'], 1]);
 

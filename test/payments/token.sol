@@ -3,8 +3,8 @@ pragma solidity ^0.8.20;
 
 /// The least of ERC-20 and EIP-3009 that x402 needs. Anyone may mint.
 contract TestToken {
-    string public constant name = "Test Dollar";
-    string public constant version = "1";
+    string public constant name = "USDC";
+    string public constant version = "2";
 
     mapping(address => uint256) public balanceOf;
     mapping(address => mapping(bytes32 => bool)) public authorizationState;

@@ -21,7 +21,7 @@ function table(bids: RankedBid[]): string {
   const row = (bid: RankedBid): string[] => [
     bid.agent,
     bid.score.toFixed(2),
-    bid.price ? `${bid.price.amount} ${bid.price.token}` : bid.amount ? 'free' : '',
+    bid.price ? `${bid.price.amount} ${bid.price.token}` : bid.ceiling === '0' ? 'free' : '',
     bid.latency_estimate_ms === undefined ? '' : `${bid.latency_estimate_ms} ms`,
     bid.accepted ? 'accepts' : (bid.problem ?? bid.rejection_reason ?? 'refuses'),
   ];

@@ -24,6 +24,12 @@ export const negotiationRouter = router({
       return round.id;
     }),
 
+  latest: procedure.query(({ ctx: { host } }) => host.market.latestRoundId ?? null),
+
+  awarded: procedure
+    .input(z.object({ roundId: z.string() }))
+    .query(({ ctx: { host }, input }) => host.market.round(input.roundId).awarded ?? null),
+
   rank: procedure
     .input(choice)
     .query(({ ctx: { host }, input }) => host.market.round(input.roundId).rank(input)),

@@ -17,7 +17,7 @@ export function BidCard({ bid, standing }: { bid: RankedBid; standing?: 'leads' 
     rejection_reason: reason = 'unstated',
     latency_estimate_ms: latency,
   } = bid;
-  const unpriced = subscores && t(bid.amount ? 'free' : 'priceUnstated');
+  const unpriced = subscores && t(bid.ceiling === '0' ? 'free' : 'priceUnstated');
   return (
     <Paper
       component="article"

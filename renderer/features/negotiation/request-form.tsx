@@ -10,10 +10,12 @@ const BLANK = { task: '', seconds: '' as string | number, budget: '', among: [] 
 
 interface RequestFormProps {
   busy: boolean;
+  /** Once there are bids, awarding is the main action. */
+  secondary: boolean;
   onSubmit: (input: Inputs['negotiation']['collect']) => void;
 }
 
-export function RequestForm({ busy, onSubmit }: RequestFormProps): ReactNode {
+export function RequestForm({ busy, secondary, onSubmit }: RequestFormProps): ReactNode {
   const { t } = useTranslation('negotiation');
   const names = useAgentNames();
   const [draft, setDraft] = useDraft<typeof BLANK>('negotiation', BLANK);
@@ -69,7 +71,12 @@ export function RequestForm({ busy, onSubmit }: RequestFormProps): ReactNode {
           value={budget}
           onChange={({ target }) => change({ budget: target.value })}
         />
-        <Button type="submit" loading={busy} disabled={!task.trim()}>
+        <Button
+          type="submit"
+          variant={secondary ? 'default' : 'filled'}
+          loading={busy}
+          disabled={!task.trim()}
+        >
           {t('form.collect')}
         </Button>
       </Group>

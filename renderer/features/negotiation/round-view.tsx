@@ -53,7 +53,8 @@ export function RoundView({ roundId }: { roundId: string }): ReactNode {
   const award = useMutation(trpc.negotiation.award.mutationOptions({ meta: { inline: true } }));
   const bids = ranking.data ?? [];
   const weights = { ...defaults, ...preference.weights };
-  const outcome = award.data;
+  const awarded = useQuery(trpc.negotiation.awarded.queryOptions({ roundId })).data;
+  const outcome = awarded ?? award.data;
   const winner = outcome?.status === 'awarded' ? outcome.url : undefined;
   const leader = bids.find((bid) => bid.accepted);
 

@@ -121,7 +121,7 @@ export function LedgerSection(): ReactNode {
             description={!owedOnly && t('ledger.emptyHint')}
           />
         ) : (
-          <Table.ScrollContainer minWidth={760}>
+          <Table.ScrollContainer minWidth={760} type="native">
             <Table layout="fixed">
               <Table.Thead>
                 <Table.Tr>
