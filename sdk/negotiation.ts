@@ -1,24 +1,18 @@
-import { join } from 'node:path';
+// What these functions need loads when they are called, so that importing the SDK stays light.
 import type { z } from 'zod';
-import { type ClientOptions, connectAgent } from '../main/a2a/client/agent-client.ts';
-import { parseParams } from '../main/a2a/errors.ts';
-import { createLog } from '../main/base/log.ts';
-import { bidRequestSchema } from '../main/negotiation/request.ts';
-import { Round } from '../main/negotiation/round.ts';
-import { Buyer, type Through } from '../main/payments/buyer.ts';
-import { Ledger } from '../main/payments/ledger.ts';
-import { paymentSettingsSchema } from '../main/payments/settings.ts';
-import { accountOf } from '../main/payments/wallet.ts';
-import { lockFolder } from '../main/host/folder-lock.ts';
-import { openDatabase } from '../main/storage/database.ts';
+import type { Credentials } from '../main/a2a/client/line.ts';
+import type { bidRequestSchema } from '../main/negotiation/request.ts';
+import type { Round } from '../main/negotiation/round.ts';
+import type { Payer, Through } from '../main/payments/order.ts';
+import type { paymentSettingsSchema } from '../main/payments/settings.ts';
 
 export type { RankedBid } from '../main/negotiation/rank.ts';
 export type { Award, Round } from '../main/negotiation/round.ts';
-export type { Quote } from '../main/payments/demand.ts';
+export type { Quote } from '../main/payments/order.ts';
 
 export interface NegotiateOptions {
   /** Addresses, with credentials for agents that want them. */
-  agents: (string | ({ url: string } & Pick<ClientOptions, 'credentials' | 'pinnedKey'>))[];
+  agents: (string | { url: string; credentials?: Credentials; pinnedKey?: string })[];
   /** How long to wait for bids. */
   deadlineMs?: number;
 }
@@ -28,6 +22,10 @@ export async function negotiate(
   request: z.input<typeof bidRequestSchema>,
   { agents, deadlineMs }: NegotiateOptions,
 ): Promise<Round> {
+  const { connectAgent } = await import('../main/a2a/client/agent-client.ts');
+  const { parseParams } = await import('../main/a2a/errors.ts');
+  const { bidRequestSchema } = await import('../main/negotiation/request.ts');
+  const { Round } = await import('../main/negotiation/round.ts');
   const candidates = agents
     .map((agent) => (typeof agent === 'string' ? { url: agent } : agent))
     .map(({ url, ...options }) => ({
@@ -49,16 +47,7 @@ export async function openBuyer({
   privateKey,
   folder,
   ...settings
-}: BuyerOptions): Promise<Buyer & AsyncDisposable> {
-  const account = await accountOf(privateKey);
-  await using opening = new AsyncDisposableStack();
-  opening.use(lockFolder(folder));
-  const database = opening.adopt(await openDatabase(join(folder, 'payments.db')), (open) => open.destroy());
-  const log = createLog((_, text) => process.emitWarning(text));
-  const ledger = opening.adopt(new Ledger(database, log), (open) => open.close());
-  await ledger.settings.set(parseParams(paymentSettingsSchema, settings));
-  await ledger.start();
-  const resources = opening.move();
-  const buyer = new Buyer(ledger, () => Promise.resolve(account));
-  return Object.assign(buyer, { [Symbol.asyncDispose]: () => resources.disposeAsync() });
+}: BuyerOptions): Promise<Payer & AsyncDisposable> {
+  const { openFolderBuyer } = await import('./folder-buyer.ts');
+  return openFolderBuyer(folder, privateKey, settings);
 }

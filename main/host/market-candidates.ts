@@ -2,7 +2,7 @@ import { baseOf } from '../a2a/client/profile.ts';
 import { SkepError } from '../base/errors.ts';
 import type { Candidate } from '../negotiation/collect.ts';
 import type { Host } from './host.ts';
-import { type Remote, connectTo, findLocal, listRemotes } from './remotes.ts';
+import { type Remote, connectTo, directFetch, findLocal, listRemotes } from './remotes.ts';
 
 function locate(host: Host, remotes: Remote[], target: string): { id: string; name: string; url: string } {
   const local = findLocal(host, target);
@@ -23,8 +23,12 @@ function locate(host: Host, remotes: Remote[], target: string): { id: string; na
 export async function candidatesOf(host: Host, among?: string[]): Promise<Candidate[]> {
   const remotes = await listRemotes(host);
   const everyone = [...host.agents.all(), ...remotes].flatMap(({ id, url }) => (url ? id : []));
-  return (among ?? everyone).map((target) => {
-    const { id, name, url } = locate(host, remotes, target);
-    return { name, url, connect: (through) => connectTo(host, id, { through }) };
-  });
+  return Promise.all(
+    (among ?? everyone).map(async (target): Promise<Candidate> => {
+      const { id, name, url } = locate(host, remotes, target);
+      const local = host.agents.find(id);
+      const fetch = local && (await directFetch(local, url));
+      return { name, url, fetch, connect: (through) => connectTo(host, id, { through }) };
+    }),
+  );
 }

@@ -81,7 +81,7 @@ async function credentialsFor(host: Host, { id, credentials }: Remote): Promise<
 }
 
 /** Goes straight to the agent's own port, whatever public address its card or certificate names. */
-async function directFetch(
+export async function directFetch(
   { settings: { publicUrl, tls } }: HostedAgent,
   url: string,
 ): Promise<typeof fetch> {

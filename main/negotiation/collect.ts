@@ -5,7 +5,7 @@ import { readAtMost } from '../a2a/http.ts';
 import { parseJson } from '../a2a/json.ts';
 import { unreachable } from '../a2a/outbound.ts';
 import { messageOf } from '../base/errors.ts';
-import type { Through } from '../payments/buyer.ts';
+import type { Through } from '../payments/order.ts';
 import { type Bid, bidSchema } from './bid.ts';
 import type { BidRequest } from './request.ts';
 
@@ -16,6 +16,8 @@ const REPLY_BYTES = 1024 * 1024;
 export interface Candidate {
   name: string;
   url: string;
+  /** For an agent that the ordinary `fetch` cannot reach. */
+  fetch?: typeof fetch;
   connect(through?: Through): Promise<AgentClient>;
 }
 
@@ -24,12 +26,15 @@ export type Answer = { candidate: Candidate } & ({ bid: Bid } | { problem: strin
 
 const refusalSchema = z.object({ error: z.string() });
 
-async function askForBid(address: string, request: BidRequest, signal: AbortSignal): Promise<Bid> {
-  const url = new URL('agent/negotiation', baseOf(address));
+async function askForBid(candidate: Candidate, request: BidRequest, signal: AbortSignal): Promise<Bid> {
+  const url = new URL('agent/negotiation', baseOf(candidate.url));
   const headers = { 'content-type': 'application/json' };
-  const response = await fetch(url, { method: 'POST', headers, body: JSON.stringify(request), signal }).catch(
-    (error: unknown) => Promise.reject(unreachable(url, error)),
-  );
+  const response = await (candidate.fetch ?? fetch)(url, {
+    method: 'POST',
+    headers,
+    body: JSON.stringify(request),
+    signal,
+  }).catch((error: unknown) => Promise.reject(unreachable(url, error)));
   const bytes = response.body ? await readAtMost(response.body, REPLY_BYTES, 'The bid') : Buffer.alloc(0);
   const reply = await Promise.try(parseJson, bytes).catch(() => undefined);
   if (!response.ok) {
@@ -51,7 +56,7 @@ export function collectBids(
   const deadline = AbortSignal.timeout(deadlineMs);
   return Promise.all(
     candidates.map((candidate) =>
-      askForBid(candidate.url, request, deadline).then(
+      askForBid(candidate, request, deadline).then(
         (bid) => ({ candidate, bid }),
         (error: unknown) => ({
           candidate,

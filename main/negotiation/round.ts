@@ -3,8 +3,7 @@ import type { WireTask } from '../a2a/wire.ts';
 import { messageOf } from '../base/errors.ts';
 import { KeyedLock } from '../base/keyed-lock.ts';
 import { LIMITS } from '../base/limits.ts';
-import { ApprovalNeeded, type Buyer, type Through } from '../payments/buyer.ts';
-import type { Quote } from '../payments/demand.ts';
+import { ApprovalNeeded, type Payer, type Quote, type Through } from '../payments/order.ts';
 import { type Part, textOf } from '../tasks/task.ts';
 import { type Answer, type Candidate, DEFAULT_DEADLINE_MS, collectBids } from './collect.ts';
 import { type Preference, type RankedBid, rankBids } from './rank.ts';
@@ -21,7 +20,7 @@ export interface AwardOptions extends Preference, Consent {
   /** The request's summary and details, unless given. */
   parts?: Part[];
   /** Without one, an agent that asks for payment is passed over. */
-  buyer?: Pick<Buyer, 'purchase' | 'paymentFor'>;
+  buyer?: Payer;
   /** Whether the wallet's caps may stand in for the owner. */
   unattended?: boolean;
 }

@@ -3,41 +3,16 @@ import type { LocalAccount } from 'viem';
 import { SkepError } from '../base/errors.ts';
 import { KeyedLock } from '../base/keyed-lock.ts';
 import type { Payment } from '../storage/payment-store.ts';
-import { type Demand, type Quote, chooseTerms, readDemand } from './demand.ts';
+import { type Demand, chooseTerms, readDemand } from './demand.ts';
 import { type Ledger, newPayment } from './ledger.ts';
 import { exceeds, fromUnits, toUnits } from './money.ts';
+import { ApprovalNeeded, type Order, type Payer, type Quote, type Send, type Through } from './order.ts';
 import { PAYMENT_HEADERS, authorizationSchema } from './protocol.ts';
 import { type Network, type PaymentSettings, caipOf, findNetwork } from './settings.ts';
 
 const DAY_MS = 24 * 60 * 60_000;
 /** Whatever a seller asks for, an unused authorisation frees its share of the cap after this long. */
 const LONGEST_VALIDITY_SECONDS = 600;
-
-export interface Order {
-  /** Names the task. Only one payment is ever outstanding or made under one key. */
-  key: string;
-  /** The most that may be paid, in whole tokens. */
-  ceiling?: string;
-  /** Whether the caps may stand in for the owner. */
-  unattended: boolean;
-  /** The quote that the owner has agreed to. */
-  approved?: Quote;
-}
-
-/** Nothing was signed. Repeat the purchase with the quote as `approved`. */
-export class ApprovalNeeded extends SkepError<'approval-needed'> {
-  override name = 'ApprovalNeeded';
-  readonly quote: Quote;
-
-  constructor(quote: Quote, reason: string) {
-    super('approval-needed', `The agent asks for ${quote.amount} ${quote.token}, ${reason}.`);
-    this.quote = quote;
-  }
-}
-
-/** Wraps the `fetch` with which a client sends its requests. */
-export type Through = (inner: typeof fetch) => typeof fetch;
-type Send<Result> = (through: Through) => Promise<Result>;
 
 /** Runs `send`, and returns what the agent demands if it answers 402. */
 async function attempt<Result>(
@@ -65,7 +40,7 @@ async function attempt<Result>(
 }
 
 /** Pays agents from one wallet, within the owner's consent. */
-export class Buyer {
+export class Buyer implements Payer {
   readonly #ledger: Ledger;
   readonly #account: () => Promise<LocalAccount>;
   readonly #lock = new KeyedLock();
@@ -75,7 +50,6 @@ export class Buyer {
     this.#account = account;
   }
 
-  /** Calls `send`, and if that is refused for want of payment, calls it again with a `fetch` that pays. */
   async purchase<Result>(order: Order, send: Send<Result>): Promise<Result> {
     const unpaid = await attempt(send);
     if ('result' in unpaid) return unpaid.result;
@@ -88,7 +62,6 @@ export class Buyer {
     throw new SkepError('payment-refused', `The agent refused the payment: ${paid.demand.reason}`);
   }
 
-  /** The payment that was made for an order, or may yet be. */
   async paymentFor(orderKey: string): Promise<Payment | undefined> {
     const payments = await this.#ledger.store.find({ order_key: orderKey });
     return payments.find(({ direction, state }) => direction === 'spending' && state !== 'void');

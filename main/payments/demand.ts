@@ -1,23 +1,12 @@
 import type { PaymentRequirements } from '@x402/core/types';
 import { z } from 'zod';
 import { SkepError } from '../base/errors.ts';
-import { amountSchema, fromUnits } from './money.ts';
+import { fromUnits } from './money.ts';
+import type { Quote } from './order.ts';
 import { QUOTE_HEADER, isInTokenOf, unitsSchema } from './protocol.ts';
 import { type Network, addressSchema, caipOf } from './settings.ts';
 
 const QUOTE_BYTES = 256 * 1024;
-
-/** What the owner is asked to agree to. */
-export const quoteSchema = z.object({
-  url: z.string(),
-  amount: amountSchema,
-  token: z.string(),
-  network: z.string(),
-  test: z.boolean(),
-  payTo: addressSchema,
-});
-
-export type Quote = z.infer<typeof quoteSchema>;
 
 /** A 402 reply. */
 export interface Demand {

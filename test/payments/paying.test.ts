@@ -77,6 +77,17 @@ test('three agents bid, the owner approves the quote, and the winner alone is pa
   });
 });
 
+test('a direct message to a priced agent is paid for with consent, and only then', async () => {
+  const { api, balances } = await startMarket();
+  const message = { target: 'budget', parts: [{ kind: 'text' as const, text: 'hello' }] };
+  const { data } = await api.remote.send.mutate(message).catch((error) => error);
+  expect(data).toMatchObject({ reason: 'approval-needed', quote: { amount: '0.01' } });
+  await api.remote.send.mutate({ ...message, approved: data.quote });
+  await api.payments.setCaps.mutate({ caps: CAPS });
+  await api.remote.send.mutate({ ...message, unattended: true });
+  expect(await balances()).toEqual([980_000n, 0n, 20_000n, 0n]);
+});
+
 describe('unattended', () => {
   test('nothing is paid without caps or above them, and a declined quote passes the task on', async () => {
     const { api, collect, balances } = await startMarket();

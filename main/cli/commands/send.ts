@@ -40,7 +40,7 @@ async function filePart(path: string): Promise<Part> {
 }
 
 async function askThroughHost({ remote }: HostClient, target: string, outgoing: Outgoing): Promise<Outcome> {
-  let outcome: Outcome = await remote.send.mutate({ target, ...outgoing });
+  let outcome: Outcome = await remote.send.mutate({ target, unattended: true, ...outgoing });
   while (['submitted', 'working'].includes(outcome.task.status.state)) {
     outcome = await remote.wait.query({ target, taskId: outcome.task.id });
   }

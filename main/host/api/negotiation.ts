@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { preferenceSchema } from '../../negotiation/rank.ts';
 import { bidRequestSchema } from '../../negotiation/request.ts';
 import { DEFAULT_WEIGHTS } from '../../negotiation/score.ts';
-import { quoteSchema } from '../../payments/demand.ts';
+import { quoteSchema } from '../../payments/order.ts';
 import { procedure, router } from './trpc.ts';
 
 const choice = preferenceSchema.extend({ roundId: z.string() });

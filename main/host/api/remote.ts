@@ -1,8 +1,10 @@
+import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
 import type { AgentClient } from '../../a2a/client/agent-client.ts';
 import { OPEN_CALLER } from '../../a2a/gate.ts';
 import type { Verdict } from '../../a2a/result-signature.ts';
 import { idSchema, partSchema, type WireTask } from '../../a2a/wire.ts';
+import { quoteSchema } from '../../payments/order.ts';
 import type { Host } from '../host.ts';
 import {
   addRemote,
@@ -57,18 +59,25 @@ export const remoteRouter = router({
     .mutation(({ ctx: { host }, input }) => removeRemote(host, input.id)),
 
   /** Does not wait for the work. `key` finds a local agent's task in the `tasks` router. */
-  send: clientProcedure
+  send: procedure
     .input(
       z.object({
+        target: z.string(),
         parts: z.array(partSchema).min(1),
         taskId: idSchema.optional(),
         contextId: idSchema.optional(),
+        /** For a priced agent: whether the caps may stand in for the owner, and the quote that the owner agreed to. */
+        unattended: z.boolean().default(false),
+        approved: quoteSchema.optional(),
       }),
     )
-    .mutation(async ({ ctx: { host, client }, input: { target, ...outgoing } }) => {
-      const task = await client.send(outgoing);
-      return { ...checked(client, task), key: await storedKey(host, target, task.id) };
-    }),
+    .mutation(({ ctx: { host }, input: { target, unattended, approved, ...outgoing } }) =>
+      host.market.buyer.purchase({ key: randomUUID(), unattended, approved }, async (through) => {
+        const client = await connectTo(host, target, { through });
+        const task = await client.send(outgoing);
+        return { ...checked(client, task), key: await storedKey(host, target, task.id) };
+      }),
+    ),
 
   /** The whole task at each change, with the result so far, until it has ended or needs input. */
   follow: taskProcedure.subscription(async function* ({ ctx: { client }, input, signal }) {

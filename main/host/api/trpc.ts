@@ -1,6 +1,7 @@
 import { initTRPC } from '@trpc/server';
 import { ZodError, z } from 'zod';
 import { SkepError } from '../../base/errors.ts';
+import { ApprovalNeeded } from '../../payments/order.ts';
 import type { Host } from '../host.ts';
 
 /** Our own messages are sentences that name their field. Zod's need it named. */
@@ -17,7 +18,11 @@ const trpc = initTRPC.context<{ host: Host }>().create({
   errorFormatter: ({ shape, error: { cause } }) => ({
     ...shape,
     message: cause instanceof ZodError ? describe(cause) : shape.message,
-    data: { ...shape.data, reason: cause instanceof SkepError ? (cause.code as string) : undefined },
+    data: {
+      ...shape.data,
+      reason: cause instanceof SkepError ? (cause.code as string) : undefined,
+      quote: cause instanceof ApprovalNeeded ? cause.quote : undefined,
+    },
   }),
 });
 

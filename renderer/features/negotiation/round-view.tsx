@@ -3,10 +3,11 @@ import { keepPreviousData, useMutation, useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import type { Preference } from '../../../main/negotiation/rank.ts';
+import type { Award } from '../../../main/negotiation/round.ts';
 import type { Criterion } from '../../../main/negotiation/score.ts';
-import { trpc } from '../../api/client.ts';
+import { type Inputs, trpc } from '../../api/client.ts';
 import { ErrorNote, formatNumber, Section } from '../../kit/index.ts';
-import { QuoteDialog } from '../payments/quote-dialog.tsx';
+import { askToPay } from '../payments/quote-dialog.tsx';
 import { AwardView } from './award-view.tsx';
 import { BidCard } from './bid-card.tsx';
 
@@ -50,7 +51,20 @@ export function RoundView({ roundId }: { roundId: string }): ReactNode {
   const choice = { roundId, ...preference };
   const defaults = useQuery(trpc.negotiation.defaultWeights.queryOptions()).data;
   const ranking = useQuery(trpc.negotiation.rank.queryOptions(choice, { placeholderData: keepPreviousData }));
-  const award = useMutation(trpc.negotiation.award.mutationOptions({ meta: { inline: true } }));
+  const award = useMutation(
+    trpc.negotiation.award.mutationOptions({
+      meta: { inline: true },
+      onSuccess: (result, input) => void (result.status === 'needs-approval' && answer(result, input)),
+    }),
+  );
+  async function answer(
+    { quote, agent, url }: Extract<Award, { status: 'needs-approval' }>,
+    input: Inputs['negotiation']['award'],
+  ): Promise<void> {
+    const pay = await askToPay(quote, agent);
+    if (pay !== undefined)
+      award.mutate({ ...input, approved: pay ? quote : undefined, declined: pay ? undefined : url });
+  }
   const bids = ranking.data ?? [];
   const weights = { ...defaults, ...preference.weights };
   const awarded = useQuery(trpc.negotiation.awarded.queryOptions({ roundId })).data;
@@ -111,15 +125,6 @@ export function RoundView({ roundId }: { roundId: string }): ReactNode {
           ))}
         </SimpleGrid>
       </Section>
-      {outcome?.status === 'needs-approval' && (
-        <QuoteDialog
-          agent={outcome.agent}
-          quote={outcome.quote}
-          onApprove={() => award.mutate({ ...choice, approved: outcome.quote })}
-          onDecline={() => award.mutate({ ...choice, declined: outcome.url })}
-          onClose={award.reset}
-        />
-      )}
     </>
   );
 }

@@ -1,0 +1,50 @@
+import { z } from 'zod';
+import { SkepError } from '../base/errors.ts';
+import { amountSchema } from './money.ts';
+import { addressSchema } from './settings.ts';
+
+/** What the owner is asked to agree to. */
+export const quoteSchema = z.object({
+  url: z.string(),
+  amount: amountSchema,
+  token: z.string(),
+  network: z.string(),
+  test: z.boolean(),
+  payTo: addressSchema,
+});
+
+export type Quote = z.infer<typeof quoteSchema>;
+
+export interface Order {
+  /** Names the task. Only one payment is ever outstanding or made under one key. */
+  key: string;
+  /** The most that may be paid, in whole tokens. */
+  ceiling?: string;
+  /** Whether the caps may stand in for the owner. */
+  unattended: boolean;
+  /** The quote that the owner has agreed to. */
+  approved?: Quote;
+}
+
+/** Nothing was signed. Repeat the purchase with the quote as `approved`. */
+export class ApprovalNeeded extends SkepError<'approval-needed'> {
+  override name = 'ApprovalNeeded';
+  readonly quote: Quote;
+
+  constructor(quote: Quote, reason: string) {
+    super('approval-needed', `The agent asks for ${quote.amount} ${quote.token}, ${reason}.`);
+    this.quote = quote;
+  }
+}
+
+/** Wraps the `fetch` with which a client sends its requests. */
+export type Through = (inner: typeof fetch) => typeof fetch;
+export type Send<Result> = (through: Through) => Promise<Result>;
+
+/** What a round needs of a wallet. */
+export interface Payer {
+  /** Calls `send`, and if that is refused for want of payment, calls it again through a `fetch` that pays. */
+  purchase<Result>(order: Order, send: Send<Result>): Promise<Result>;
+  /** The payment that was made for an order, or may yet be. */
+  paymentFor(orderKey: string): Promise<{ id: string; state: string } | undefined>;
+}
