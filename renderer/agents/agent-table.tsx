@@ -49,7 +49,8 @@ const AgentRow = memo(function AgentRow({ agent, model }: { agent: Agent; model?
         <Table.Td>
           <Text truncate>{model ?? (runner ? t(`withoutModel.${runner}`) : '–')}</Text>
           <Minor>
-            {t(`core.${settings.core}`)} · {t('free')}
+            {t(`core.${settings.core}`)} ·{' '}
+            {settings.prices.map(({ amount, token }) => `${amount} ${token}`).join(' / ') || t('free')}
           </Minor>
         </Table.Td>
         <Table.Td className={classes.roomy}>

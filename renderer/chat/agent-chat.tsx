@@ -3,8 +3,9 @@ import { useMutation, useQuery } from '@tanstack/react-query';
 import { memo, type ReactNode, useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import { Link } from 'wouter';
-import { type Agent, api, refresh, trpc } from '../api/client.ts';
+import { type Agent, refresh, trpc } from '../api/client.ts';
 import { SampleButton, useQuizControls } from '../features/quiz/use-quiz-controls.tsx';
+import { sendPaying } from '../features/payments/send-paying.ts';
 import { ErrorNote, useDraft } from '../kit/index.ts';
 import { isActive, isPaused } from '../tasks/task-state.tsx';
 import { useTask } from '../tasks/use-task.ts';
@@ -62,7 +63,7 @@ export function AgentChat({ agent }: { agent: Agent }): ReactNode {
       onSend={async (typed) => {
         const parts = makesQuizzes ? quiz.withChoices(typed) : typed;
         setContextId(contextId);
-        await api.remote.send.mutate({ target: agentId, parts, contextId, taskId: asking });
+        await sendPaying({ target: agentId, parts, contextId, taskId: asking });
         await refresh('tasks');
       }}
       onReset={() => setContextId(crypto.randomUUID())}

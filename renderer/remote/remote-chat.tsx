@@ -7,6 +7,7 @@ import type { Message, Part, TaskState } from '../../main/tasks/task.ts';
 import { api, type Outputs, queryClient, trpc } from '../api/client.ts';
 import { Chat, Examples } from '../chat/chat.tsx';
 import { Turn } from '../chat/turn.tsx';
+import { sendPaying } from '../features/payments/send-paying.ts';
 import { ErrorNote } from '../kit/index.ts';
 import { isActive, isPaused } from '../tasks/task-state.tsx';
 import type { Remote } from './add-remote.tsx';
@@ -81,7 +82,7 @@ export function RemoteChat({ remote }: { remote: Remote }): ReactNode {
   const asking = last && isPaused(stateOf(last)) ? last : undefined;
 
   async function send(parts: Part[]): Promise<void> {
-    const sent = await api.remote.send.mutate({
+    const sent = await sendPaying({
       target,
       parts,
       contextId: last?.task.contextId,

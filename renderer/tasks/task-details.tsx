@@ -6,6 +6,7 @@ import { useTranslation } from 'react-i18next';
 import { Link } from 'wouter';
 import { useAgentNames } from '../agents/use-agents.ts';
 import { api, trpc } from '../api/client.ts';
+import { sendPaying } from '../features/payments/send-paying.ts';
 import { Loading } from '../app/boundary.tsx';
 import { StoredTurn } from '../chat/turn.tsx';
 import {
@@ -118,7 +119,7 @@ function Wire({ taskKey: key }: { taskKey: number }): ReactNode {
 function Actions({ task: { key, id, agentId, state, history } }: Pick<TaskDetail, 'task'>): ReactNode {
   const { t } = useTranslation('tasks');
   const cancel = useMutation(trpc.tasks.cancel.mutationOptions());
-  const again = useMutation(trpc.remote.send.mutationOptions({ onSuccess: () => notify(t('sentAgain')) }));
+  const again = useMutation({ mutationFn: sendPaying, onSuccess: () => notify(t('sentAgain')) });
   const save = useMutation({
     mutationFn: () => api.tasks.wire.query({ key }),
     onSuccess: (wire) => download(`task-${id}.json`, JSON.stringify(wire, null, 2), 'application/json'),

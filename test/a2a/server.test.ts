@@ -28,6 +28,11 @@ test("an agent serves under its owner's certificate, and the owner still reaches
   const { api, agent } = await startHost({ folders: [ECHO_SKILL], overrides: { tls } });
   const { task } = await api.remote.send.mutate({ target: agent.id, parts: [{ kind: 'text', text: 'hi' }] });
   expect([agent.url, task.kind]).toEqual([expect.stringMatching(/^https:/), 'task']);
+  const roundId = await api.negotiation.collect.mutate({
+    request: { task_summary: 'echo' },
+    deadlineMs: 30_000,
+  });
+  expect(await api.negotiation.rank.query({ roundId })).toMatchObject([{ accepted: true }]);
 });
 
 test('a taken port is named, and a stop tells an open stream why it ends', async () => {

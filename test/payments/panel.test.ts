@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { INVOICES, QUIZ, skillFolder } from '../negotiation/skills.ts';
 import { accessibilityFaults, downloaded, expectText, openPanel } from '../support/panel.ts';
+import { sendMessage } from '../support/story.ts';
 import { newAddress, signQuote, startChain } from './chain.ts';
 import { send, startShop, workshop } from './market.ts';
 
@@ -76,6 +77,14 @@ test('the owner sets up a wallet and a price, compares bids, and pays the winner
 
   await page.getByRole('link', { name: 'Negotiate' }).click();
   await expectText(page, 'Result from quiz-maker');
+
+  await page.goto(page.url().replace('#/negotiate', `#/agents/${agent.id}`));
+  await sendMessage(page, 'hello again');
+  await press("Don't pay");
+  await page.getByText('its price was not approved').waitFor();
+  await sendMessage(page, 'hello again');
+  await press('Pay 0.25 USDC');
+  await expect.poll(() => chain.balanceOf(payee)).toBe(500_000n);
 });
 
 test('owed work shows in the ledger, and runs again from there', async (context) => {

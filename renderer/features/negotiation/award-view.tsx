@@ -5,6 +5,7 @@ import type { Outputs } from '../../api/client.ts';
 import { ErrorNote, Section } from '../../kit/index.ts';
 import { Parts } from '../../tasks/parts.tsx';
 import { TaskStateBadge } from '../../tasks/task-state.tsx';
+import { QuizResult } from '../quiz/quiz-result.tsx';
 
 export function AwardView({ award }: { award: Outputs['negotiation']['award'] }): ReactNode {
   const { t } = useTranslation('negotiation');
@@ -22,8 +23,10 @@ export function AwardView({ award }: { award: Outputs['negotiation']['award'] })
       actions={status.state !== 'unknown' && <TaskStateBadge state={status.state} />}
     >
       {failures}
-      <Paper withBorder p="md" mah={360} tabIndex={0} style={{ overflow: 'auto' }}>
-        <Parts parts={parts} />
+      <Paper withBorder p="md">
+        <QuizResult parts={parts}>
+          <Parts parts={parts} />
+        </QuizResult>
       </Paper>
     </Section>
   );
