@@ -73,7 +73,7 @@ export async function serveHandler(
     name,
     description,
     version,
-    supportsStreaming: true,
+    supportsStreaming: config.capabilities?.streaming ?? true,
     skills: request.skills,
   });
   const stopping = new AbortController();

@@ -66,7 +66,7 @@ export interface BinduConfig {
     protocol_version?: string;
   };
   skills?: SkillConfig[];
-  /** `streaming: false` delivers each result in one piece. The others have no effect. */
+  /** Streams and webhooks are offered unless they are turned off here. */
   capabilities?: { streaming?: boolean; push_notifications?: boolean; state_transition_history?: boolean };
   execution_cost?: ExecutionCost | ExecutionCost[];
   /** `enabled: false` takes unsigned requests from this computer. `AUTH__ENABLED` says the same, and wins. */

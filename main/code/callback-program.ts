@@ -2,7 +2,6 @@ import type { ServiceError } from '@grpc/grpc-js';
 import { SkepError } from '../base/errors.ts';
 import { connectGrpc } from '../bindu/grpc.ts';
 import { callFailure, createCallbackRunner } from '../runners/callback.ts';
-import type { Declaration } from './declaration.ts';
 import type { Program } from './program.ts';
 
 const FIRST_ANSWER_MS = 15_000;
@@ -10,7 +9,7 @@ const FIRST_ANSWER_MS = 15_000;
 export interface CallbackProgram extends Program, Disposable {}
 
 /** Connects to a program that has just registered, and checks that it answers. */
-export async function connectProgram({ callbackAddress, streaming }: Declaration): Promise<CallbackProgram> {
+export async function connectProgram(callbackAddress: string): Promise<CallbackProgram> {
   const handler = connectGrpc('AgentHandler', callbackAddress);
   const { supportsStreaming } = await handler
     .GetCapabilities({}, { signal: AbortSignal.timeout(FIRST_ANSWER_MS) })
@@ -19,7 +18,7 @@ export async function connectProgram({ callbackAddress, streaming }: Declaration
       throw new SkepError('no-callback', `The program does not answer at ${callbackAddress}: ${details}`);
     });
   return {
-    runner: createCallbackRunner(handler, streaming && supportsStreaming),
+    runner: createCallbackRunner(handler, supportsStreaming),
     async probe(signal) {
       const { healthy, message } = await handler.HealthCheck({}, { signal }).catch((error: ServiceError) => {
         throw signal.aborted ? error : callFailure(error);

@@ -25,7 +25,7 @@ const configSchema = z.object({
       cors_origins: z.array(z.string()).optional(),
     })
     .default({}),
-  capabilities: z.object({ streaming: z.boolean().optional() }).default({}),
+  capabilities: z.object({ streaming: z.boolean().optional(), push_notifications: z.boolean().optional() }).default({}),
   execution_cost: executionCostSchema.optional(),
   auth: z.object({ enabled: z.boolean() }).optional(),
 });
@@ -41,7 +41,6 @@ export interface Declaration {
   settings: Record<string, unknown> & { prices?: Price[] };
   /** Holds only for as long as this program runs. */
   auth?: 'signed' | 'open';
-  streaming: boolean;
   callbackAddress: string;
 }
 
@@ -84,10 +83,11 @@ export function readDeclaration({ configJson, skills, grpcCallbackAddress }: Reg
     settings: {
       ...(deployment.url && addressSettings(deployment.url)),
       corsOrigins: deployment.cors_origins,
+      streaming: capabilities.streaming,
+      pushNotifications: capabilities.push_notifications,
       prices: execution_cost,
     },
     auth: auth && (auth.enabled ? 'signed' : 'open'),
-    streaming: capabilities.streaming ?? true,
     callbackAddress: grpcCallbackAddress,
   };
 }

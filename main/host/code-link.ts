@@ -38,7 +38,7 @@ export async function linkProgram(agent: HostedAgent, declaration: Declaration):
   await agent.host.market.checkPrices(agent, settings.prices ?? []);
   await agent.configure(changedSettings(agent, settings));
   await agent.save({ code: { ...agent.record.code, description, version, declared: settings } });
-  const program = await connectProgram(declaration);
+  const program = await connectProgram(declaration.callbackAddress);
   agent.skills.declare(skills);
   if (!auth) return program;
   const lift = agent.override({ auth });

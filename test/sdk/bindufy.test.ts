@@ -134,10 +134,14 @@ test("Bindu's configuration becomes the card and the settings, and the owner's e
     deployment: { url: 'http://localhost:0', expose: true, cors_origins: ['http://localhost:5173'] },
     skills: [folder, { name: 'Odd: "one"', description: 'Line\n---\nline', tags: ['x'] }],
     coreAddress: 'localhost:4774',
+    version: '2.1.0',
+    capabilities: { streaming: false, push_notifications: false },
   };
   const agent = await join(() => '', config);
   expect(await cardOf(agent.agentUrl)).toMatchObject({
     description: 'Counts.',
+    version: '2.1.0',
+    capabilities: { streaming: false, pushNotifications: false },
     skills: [
       { id: 'sums-v1', description: 'Adds numbers.', tags: ['math'] },
       { name: 'Odd: "one"', description: 'Line\n---\nline', tags: ['x'] },
