@@ -25,7 +25,9 @@ const configSchema = z.object({
       cors_origins: z.array(z.string()).optional(),
     })
     .default({}),
-  capabilities: z.object({ streaming: z.boolean().optional(), push_notifications: z.boolean().optional() }).default({}),
+  capabilities: z
+    .object({ streaming: z.boolean().optional(), push_notifications: z.boolean().optional() })
+    .default({}),
   execution_cost: executionCostSchema.optional(),
   auth: z.object({ enabled: z.boolean() }).optional(),
 });

@@ -26,6 +26,9 @@ export function servedAgent(agent: HostedAgent, plugins: EdgePlugin[]): ServedAg
     get description() {
       return agent.record.code?.description;
     },
+    get version() {
+      return agent.record.code?.version;
+    },
     get skills() {
       return agent.skills.usable;
     },

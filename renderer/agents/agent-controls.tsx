@@ -64,7 +64,7 @@ function RenameForm({ agent: { id, name } }: { agent: Agent }): ReactNode {
 export function AgentMenu({ agent }: { agent: Agent }): ReactNode {
   const { t } = useTranslation('agents');
   const { id, name, url, did } = agent;
-  const folder = agent.skills[0]?.folder;
+  const folder = agent.code ? agent.code.folder : agent.skills[0]?.folder;
   const duplicate = useMutation(
     trpc.agents.duplicate.mutationOptions({
       onSuccess: (copy) => notify(t('duplicated', { name: copy.name })),
@@ -99,9 +99,11 @@ export function AgentMenu({ agent }: { agent: Agent }): ReactNode {
         >
           {t('rename')}
         </Menu.Item>
-        <Menu.Item leftSection={<IconCopyPlus size={15} />} onClick={() => duplicate.mutate({ id })}>
-          {t('duplicate')}
-        </Menu.Item>
+        {!agent.code && (
+          <Menu.Item leftSection={<IconCopyPlus size={15} />} onClick={() => duplicate.mutate({ id })}>
+            {t('duplicate')}
+          </Menu.Item>
+        )}
         <Menu.Divider />
         <Menu.Item
           color="red"

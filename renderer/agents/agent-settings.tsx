@@ -129,18 +129,19 @@ export function AgentSettings({ agent }: { agent: Agent }): ReactNode {
       </Section>
       <Section title={t('form.work')}>
         <SettingRows>
-          {row('runner', (names) => (
-            <Select
-              {...names}
-              w={WIDTH}
-              data={(['skill', 'prompt', 'quiz', 'echo'] as const).map((value) => ({
-                value,
-                label: t(`runner.${value}`),
-              }))}
-              value={shown.runner ?? 'skill'}
-              onChange={(runner) => change({ runner: runner === 'skill' ? null : runner })}
-            />
-          ))}
+          {!agent.code &&
+            row('runner', (names) => (
+              <Select
+                {...names}
+                w={WIDTH}
+                data={(['skill', 'prompt', 'quiz', 'echo'] as const).map((value) => ({
+                  value,
+                  label: t(`runner.${value}`),
+                }))}
+                value={shown.runner ?? 'skill'}
+                onChange={(runner) => change({ runner: runner === 'skill' ? null : runner })}
+              />
+            ))}
           {number('maxConcurrent')}
           {number('maxQueued')}
           {number('taskTimeoutSeconds')}

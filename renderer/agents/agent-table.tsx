@@ -47,7 +47,9 @@ const AgentRow = memo(function AgentRow({ agent, model }: { agent: Agent; model?
           {load.queued > 0 && <Minor>{t('queued', { count: load.queued })}</Minor>}
         </Table.Td>
         <Table.Td>
-          <Text truncate>{model ?? (runner ? t(`withoutModel.${runner}`) : '–')}</Text>
+          <Text truncate>
+            {agent.code ? t('code:tab') : (model ?? (runner ? t(`withoutModel.${runner}`) : '–'))}
+          </Text>
           <Minor>
             {t(`core.${settings.core}`)} ·{' '}
             {settings.prices.map(({ amount, token }) => `${amount} ${token}`).join(' / ') || t('free')}

@@ -12,6 +12,8 @@ function placeOfRemedy({ id, failure, skills }: Agent): { label: string; path: s
   const code = failure?.code ?? '';
   if (skills.some(({ name }) => name === undefined))
     return { label: 'editSkill', path: `/agents/${id}/skill` };
+  if (/packages-missing|no-project|program-absent/.test(code))
+    return { label: 'openCode', path: `/agents/${id}/code` };
   if (/model|provider|no-key|spending/.test(code)) return { label: 'setUpModel', path: '/settings/models' };
   if (/bindu|python/.test(code)) return { label: 'setUpPython', path: '/settings/python' };
   if (/port|address|tls/.test(code)) return { label: 'openSettings', path: `/agents/${id}/settings` };

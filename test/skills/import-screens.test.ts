@@ -3,8 +3,9 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { zipSkill } from '../../main/skills/zip.ts';
 import { skillFolder, skillText, startHost } from '../support/host.ts';
-import { accessibilityFaults, drop, expectText, openPanel } from '../support/panel.ts';
+import { accessibilityFaults, expectText, openPanel } from '../support/panel.ts';
 import { scratchFolder } from '../support/scratch.ts';
+import { dropOnWindow } from '../support/story.ts';
 
 test('a folder, a ZIP and a lone file dropped on a browser become agents', async (context) => {
   const { api, ready } = await startHost();
@@ -22,7 +23,7 @@ test('a folder, a ZIP and a lone file dropped on a browser become agents', async
     zipped: join(downloads, 'a.zip'),
     lone: join(downloads, 'SKILL.md'),
   })) {
-    await drop(page, path);
+    await dropOnWindow(page, path);
     await page.getByRole('heading', { name, level: 1 }).waitFor();
   }
   const [copy] = (await api.agents.get.query({ id: 'dropped' })).skills;
@@ -32,7 +33,7 @@ test('a folder, a ZIP and a lone file dropped on a browser become agents', async
     'ref/a.md',
   ]);
 
-  await drop(page, join(downloads, 'notes.txt'));
+  await dropOnWindow(page, join(downloads, 'notes.txt'));
   await page.getByText('notes.txt holds no skill').waitFor();
 });
 
@@ -40,7 +41,7 @@ test('hundreds of skills get a picker, with search and the broken ones explained
   const { api, ready } = await startHost();
   const page = await openPanel(context, ready.panel);
   const skills = Array.from({ length: 300 }, (_, n) => [`s${n}/SKILL.md`, skillText(`skill-${n}`)]);
-  await drop(
+  await dropOnWindow(
     page,
     scratchFolder({ ...Object.fromEntries(skills), 'broken/skill.yaml': 'name: a\ntags: [b' }),
   );
@@ -68,7 +69,7 @@ test('where the shell knows the path, a folder is linked or copied as chosen', a
     root,
   );
 
-  await drop(page, root);
+  await dropOnWindow(page, root);
   await page.getByLabel('One agent with all these skills').check();
   await page.getByRole('dialog').getByRole('button', { name: 'Add agent' }).click();
   await page.getByRole('heading', { name: 'a', exact: true }).waitFor();
@@ -77,7 +78,7 @@ test('where the shell knows the path, a folder is linked or copied as chosen', a
     { folder: join(root, 'b'), linked: true },
   ]);
 
-  await drop(page, root);
+  await dropOnWindow(page, root);
   await page.getByLabel('Make a copy').check();
   await page.getByRole('button', { name: 'Add 2 agents' }).click();
   await expect.poll(() => api.agents.list.query()).toHaveLength(3);

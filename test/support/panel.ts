@@ -66,17 +66,3 @@ export async function downloaded(page: Page, action: () => Promise<unknown>) {
     text: readFileSync(await download.path(), 'utf8'),
   };
 }
-
-/** A real drag from the file system, which is the only way that a page gets a folder. */
-export async function drop(page: Page, ...files: string[]) {
-  await page.getByRole('main').waitFor();
-  const session = await page.context().newCDPSession(page);
-  for (const type of ['dragEnter', 'dragOver', 'drop'] as const) {
-    await session.send('Input.dispatchDragEvent', {
-      type,
-      x: 600,
-      y: 300,
-      data: { items: [], files, dragOperationsMask: 1 },
-    });
-  }
-}
