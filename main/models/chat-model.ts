@@ -2,6 +2,7 @@ import type { OpenAIClient } from '@langchain/openai';
 import type { RunContext } from '../tasks/runner.ts';
 import type { Usage } from '../tasks/task.ts';
 import { type Endpoint, clientOptions } from './endpoint.ts';
+import { fetchEvents } from './events.ts';
 import { CONTEXT_REMEDY, ModelError, explainFailure } from './failure.ts';
 import type { ChatMessage, Completion, CompletionRequest, Model } from './model.ts';
 import { Reply } from './reply.ts';
@@ -73,7 +74,8 @@ async function callOnce(
   const reply = new Reply(request.onText);
   let failure: ModelError | undefined;
   try {
-    for await (const chunk of await openStream(options, request, signal)) reply.add(chunk);
+    const chunks = await openStream(options, request, signal, () => (reply.done = true));
+    for await (const chunk of chunks) reply.add(chunk);
     reply.end();
     failure = faultIn(reply, options.model);
   } catch (error) {
@@ -115,10 +117,11 @@ async function openStream(
   options: ChatModelOptions,
   { messages, tools, jsonSchema, maxTokens }: CompletionRequest,
   signal: AbortSignal,
+  onDone: () => void,
 ): Promise<AsyncIterable<OpenAIClient.ChatCompletionChunk>> {
   const { ChatOpenAICompletions } = await import('@langchain/openai');
   const { model, temperature } = options;
-  const client = clientOptions(options, fetchEvents);
+  const client = clientOptions(options, fetchEvents(onDone));
   const chat = new ChatOpenAICompletions({ ...client, model, temperature, maxTokens });
   return chat.completionWithRetry(
     {
@@ -138,14 +141,6 @@ async function openStream(
     },
     { signal },
   );
-}
-
-/** A failure can also come as plain JSON under HTTP 200, which the client would read as an empty stream. */
-async function fetchEvents(...request: Parameters<typeof fetch>): Promise<Response> {
-  const response = await fetch(...request);
-  if (!response.ok || !response.headers.get('content-type')?.startsWith('application/json')) return response;
-  const body = await response.text();
-  return new Response(body.trimStart().startsWith('{') ? `data: ${body.replace(/[\r\n]/g, '')}\n\n` : body);
 }
 
 function toWire(message: ChatMessage): OpenAIClient.ChatCompletionMessageParam {
@@ -171,7 +166,7 @@ function faultIn(reply: Reply, model: string): ModelError | undefined {
     const message = `${model} ran out of tokens ${when}. Ask for less, or use a model with a larger context.`;
     return new ModelError('model-cut-off', message);
   }
-  if (!reply.finishReason || reply.finishReason === 'error') {
+  if (!(reply.finishReason || reply.done) || reply.finishReason === 'error') {
     return new ModelError('model-cut-off', `The answer of ${model} broke off before its end. ${remedy}`);
   }
   if (!reply.text && reply.toolCalls.length === 0) {

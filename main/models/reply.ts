@@ -5,8 +5,12 @@ import { ReasoningFilter } from './reasoning.ts';
 /** `cost` is OpenRouter's addition, in US dollars. */
 type ReportedUsage = OpenAIClient.CompletionUsage & { cost?: number };
 
-/** OpenRouter may report a failure on the choice. */
-type Choice = Partial<OpenAIClient.ChatCompletionChunk.Choice> & { error?: { message?: string } };
+interface Choice extends Partial<OpenAIClient.ChatCompletionChunk.Choice> {
+  /** The whole answer, from a server that does not stream. */
+  message?: OpenAIClient.ChatCompletionChunk.Choice.Delta;
+  /** OpenRouter may report a failure on the choice. */
+  error?: { message?: string };
+}
 
 /** A streamed answer, put together chunk by chunk. */
 export class Reply {
@@ -16,6 +20,8 @@ export class Reply {
   usage?: ReportedUsage;
   /** Whether the server has sent anything, and so may charge for the call. */
   started = false;
+  /** Whether the server marked the end of its events. Some give no finish reason. */
+  done = false;
   readonly #calls = new Map<number | string, ToolCall>();
   readonly #filter = new ReasoningFilter();
   readonly #onText?: (text: string) => void;
@@ -34,9 +40,10 @@ export class Reply {
     const choice: Choice = chunk.choices?.[0] ?? {};
     if (choice.error) throw new Error(choice.error.message);
     this.finishReason = choice.finish_reason ?? this.finishReason;
-    this.refusal += choice.delta?.refusal ?? '';
-    this.#write(this.#filter.push(choice.delta?.content ?? ''));
-    for (const piece of choice.delta?.tool_calls ?? []) this.#addCallPiece(piece);
+    const { refusal, content, tool_calls } = choice.delta ?? choice.message ?? {};
+    this.refusal += refusal ?? '';
+    this.#write(this.#filter.push(content ?? ''));
+    for (const piece of tool_calls ?? []) this.#addCallPiece(piece);
   }
 
   end(): void {

@@ -20,6 +20,7 @@ export function faultOf(draft: Draft, asked: Asked[]): string | undefined {
   const options = [draft.answer, ...draft.distractors].map(comparable);
   if (new Set(options).size !== 4 || options.includes('')) return 'The four options must all differ.';
   if (options.some((option) => CATCH_ALL.test(option))) return 'No option may refer to the other options.';
+  if (draft.explanation === '') return 'Each question needs a sentence that says why.';
   if (NAMES_A_LETTER.test(draft.explanation)) return 'The explanation must not name an option by letter.';
   const [isAnswerShown, ...areOthersShown] = options.map((option) => contains(draft.question, option));
   if (isAnswerShown && !areOthersShown.includes(true)) return 'The question must not contain its answer.';
@@ -66,16 +67,36 @@ export function findQuote(claimed: string, answer: string, passage: string): str
   return sentences.find((sentence) => resembles(sentence) && holdsAnswer(sentence, answer))?.trim();
 }
 
+/** For a question that came without a quote: the sentence that has its answer and most else of it. */
+export function findSupport({ question, answer }: Asked, passage: string): string | undefined {
+  const [answerStems, questionStems] = [stemsOf(answer), stemsOf(question).difference(stemsOf(answer))];
+  const scored = sentencesOf(passage).map((sentence) => {
+    const stems = stemsOf(sentence);
+    const hasAnswer =
+      holdsAnswer(sentence, answer) || stems.intersection(answerStems).size * 2 > answerStems.size;
+    return { sentence, score: hasAnswer ? stems.intersection(questionStems).size : 0 };
+  });
+  return scored
+    .filter(({ score }) => score > 0)
+    .sort((a, b) => b.score - a.score)[0]
+    ?.sentence.trim();
+}
+
+/** The beginnings of a text's weighty words. */
+function stemsOf(text: string): Set<string> {
+  const weighty = wordsOf(text).filter((word) => word.length >= (hasHan(word) ? 2 : STEM_LETTERS));
+  return new Set(weighty.map((word) => word.slice(0, STEM_LETTERS)));
+}
+
 /** Whether a quote has any weighty word in common with its question. A question in another language is trusted. */
 export function bearsOn(quote: string, { question, answer }: Asked, passage: string): boolean {
   const words = wordsOf(`${question} ${answer}`);
   const known = new Set(wordsOf(passage));
   const isTranslated = words.filter((word) => known.has(word)).length < words.length * TRANSLATED_SHARE;
-  const weighty = words.filter((word) => word.length >= (hasHan(word) ? 2 : STEM_LETTERS));
   return (
     isTranslated ||
     holdsAnswer(quote, answer) ||
-    weighty.some((word) => lettersOf(quote).includes(word.slice(0, STEM_LETTERS)))
+    [...stemsOf(`${question} ${answer}`)].some((stem) => lettersOf(quote).includes(stem))
   );
 }
 

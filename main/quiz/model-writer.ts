@@ -2,8 +2,8 @@ import PQueue from 'p-queue';
 import { codeOf, SkepError } from '../base/errors.ts';
 import type { ChatMessage, Model } from '../models/model.ts';
 import type { RunContext } from '../tasks/runner.ts';
-import { bearsOn, faultOf, findQuote, holdsAnswer } from './checks.ts';
-import { draftFrom, finishedItems, REPLY_FORMAT, replySchema } from './model-reply.ts';
+import { bearsOn, faultOf, findQuote, findSupport, holdsAnswer } from './checks.ts';
+import { allItems, draftFrom, finishedItems, REPLY_FORMAT, replySchema } from './model-reply.ts';
 import type { Passage, Reading } from './passages.ts';
 import { type Difficulty, type Draft, type Question, rightOption } from './quiz.ts';
 
@@ -45,6 +45,7 @@ export async function writeWithModel(
     ...question,
     answer: rightOption(question),
   })) as Pick<Draft, 'question' | 'answer' | 'quote'>[];
+  const sampled = passages.map(({ text }) => text).join('\n');
   const failure = new AbortController();
   const signal = AbortSignal.any([context.signal, failure.signal]);
 
@@ -54,11 +55,11 @@ export async function writeWithModel(
     const faults = new Set<string>();
     let passed = 0;
     let reply = '';
-    const take = (text: string): void => {
-      for (const item of finishedItems(text)) {
+    const take = (items: string[]): void => {
+      for (const item of items) {
         if (seen.has(item) || passed === passage.count) continue;
         seen.add(item);
-        const verdict = judge(draftFrom(item), passage.text, isThin, accepted);
+        const verdict = judge(draftFrom(item), [passage.text, sampled], isThin, accepted);
         if (typeof verdict === 'string') {
           faults.add(verdict);
         } else {
@@ -70,7 +71,7 @@ export async function writeWithModel(
     };
     const onText = (text: string): void => {
       reply += text;
-      if (text.includes('}')) take(reply);
+      if (text.includes('}')) take(finishedItems(reply));
     };
     const earlier = accepted
       .filter(({ quote }) => advice.length > 0 || passage.text.includes(quote))
@@ -86,7 +87,7 @@ export async function writeWithModel(
       onText,
     };
     try {
-      take((await model.complete(request, { ...context, signal })).text);
+      take(allItems((await model.complete(request, { ...context, signal })).text));
     } catch (error) {
       if (!WORTH_ASKING_AGAIN.includes(codeOf(error) ?? '')) throw error;
       faults.add('The reply was empty or cut off, so keep it short.');
@@ -126,19 +127,22 @@ export async function writeWithModel(
   signal.throwIfAborted();
 }
 
-/** The draft with its quote as the source has it, or what is wrong with it. */
+/** The draft with its quote as the source has it, or what is wrong with it. The quote may be in another passage. */
 function judge(
   claimed: Draft | undefined,
-  passage: string,
+  [passage, sampled]: [string, string],
   isThin: boolean,
   accepted: Parameters<typeof faultOf>[1],
 ): Draft | string {
   if (!claimed) return 'Each question needs every field, with three wrong answers.';
-  const quote = findQuote(claimed.quote, claimed.answer, passage) ?? '';
+  const quoteIn = (text: string): string | undefined =>
+    claimed.quote ? findQuote(claimed.quote, claimed.answer, text) : findSupport(claimed, text);
+  const quote = quoteIn(passage) ?? quoteIn(sampled) ?? '';
   if (!quote && !isThin) return 'The quote must be copied exactly from the text.';
   if (!isThin && !bearsOn(quote, claimed, passage)) return 'Each question must be about its quote.';
   // Given one sentence, a model cites it for everything, including what it does not say.
-  const draft = { ...claimed, quote: isThin && !holdsAnswer(quote, claimed.answer) ? '' : quote };
+  const kept = isThin && !holdsAnswer(quote, claimed.answer) ? '' : quote;
+  const draft = { ...claimed, quote: kept, explanation: claimed.explanation || kept };
   return faultOf(draft, accepted) ?? draft;
 }
 

@@ -3,7 +3,7 @@ import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { type ChatModelOptions, createChatModel } from '../../main/models/chat-model.ts';
 import type { CompletionRequest } from '../../main/models/model.ts';
 import { ReasoningFilter } from '../../main/models/reasoning.ts';
-import type { Script } from '../support/model-server.ts';
+import { type Script, startModelServer } from '../support/model-server.ts';
 import { recordingContext } from './run-context.ts';
 import { modelServer } from './set-up.ts';
 
@@ -33,6 +33,30 @@ describe('an answer', () => {
     expect(await ask()).toEqual({ text: 'Good morning', toolCalls: [], usage });
     expect(streamed).toEqual(['Good', ' mor', 'ning']);
     expect(context.emitted('step')).toMatchObject([{ kind: 'model', name: 'test-model', usage }]);
+  });
+
+  it.each([
+    ['with a finish reason', { finish_reason: 'stop' }],
+    ['without one', {}],
+  ])('may come whole from a server that does not stream, %s', async (_, ending) => {
+    const call = { id: 'c1', type: 'function', function: { name: 'add', arguments: '{}' } };
+    const answer = {
+      choices: [{ message: { role: 'assistant', content: 'Good\nmorning', tool_calls: [call] }, ...ending }],
+      usage: { prompt_tokens: 7, completion_tokens: 2 },
+    };
+    await using server = await startModelServer('', { routes: { '/v1/chat/completions': answer } });
+    const { ask, streamed } = await setUp('', { url: server.url });
+    expect(await ask()).toEqual({
+      text: 'Good\nmorning',
+      toolCalls: [{ id: 'c1', ...call.function }],
+      usage: { inputTokens: 7, outputTokens: 2 },
+    });
+    expect(streamed).toEqual(['Good\nmorning']);
+  });
+
+  it('needs no finish reason if the stream marks its end', async () => {
+    const { ask } = await setUp({ text: 'Hi', finishReason: '' });
+    expect((await ask()).text).toBe('Hi');
   });
 
   it('costs what the provider says it did', async () => {

@@ -1,6 +1,7 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { createChatModel } from '../../main/models/chat-model.ts';
 import { redoQuestion } from '../../main/quiz/make-quiz.ts';
+import { draftFrom } from '../../main/quiz/model-reply.ts';
 import { rightOption } from '../../main/quiz/quiz.ts';
 import { recordingContext } from '../models/run-context.ts';
 import { type Script, startModelServer } from '../support/model-server.ts';
@@ -114,6 +115,61 @@ test('a fenced reply is read, and a cut-off one keeps its finished questions', a
   });
   expectSound(await quizFrom(BEES, { model }));
   expect(requests.map(({ prompt }) => countIn(prompt)).sort()).toEqual([1, 2, 2, 2, 2, 2]);
+});
+
+describe('a model that ignores the schema', () => {
+  const optionsOf = ({ answer, wrong }: Item) => wrong.toSpliced(2, 0, answer);
+  const labelled = (item: Item) => optionsOf(item).map((option, place) => `${'ABCD'[place]}) ${option}`);
+  const inJson = (reshape: (item: Item) => object) => (items: Item[]) =>
+    JSON.stringify(items.map((item) => ({ question: item.question, ...reshape(item) })));
+
+  test.each<[string, (items: Item[]) => string]>([
+    ['a letter', inJson((item) => ({ options: optionsOf(item), answer: 'C', explanation: item.why }))],
+    ['the text of an option', inJson((item) => ({ choices: labelled(item), correct_answer: item.answer }))],
+    ['an index', inJson((item) => ({ options: optionsOf(item), answerIndex: 2, quote: item.quote }))],
+    [
+      'options keyed by letter',
+      inJson((item) => ({
+        options: Object.fromEntries(labelled(item).map((each) => each.split(') '))),
+        answer: 'c',
+      })),
+    ],
+    [
+      'Markdown',
+      (items) =>
+        items
+          .map(
+            (item, index) =>
+              `### Question ${index + 1}\n${item.question}\n\n${labelled(item).join('\n')}\n\n**Correct Answer:** C\n**Explanation:** ${item.why}`,
+          )
+          .join('\n\n'),
+    ],
+  ])('may answer with %s, and code finds the quotes', async (_, write) => {
+    const quiz = await quizFrom(BEES, await modelThat(({ prompt }) => write(itemsFor(prompt))));
+    expectSound(quiz);
+    for (const question of quiz.questions) {
+      expect(BEES).toContain(question.quote);
+      expect(question.quote.endsWith(rightOption(question))).toBe(true);
+      expect(question.explanation).not.toBe('');
+    }
+  });
+
+  test.each([
+    ['a number that may count from 0 or 1', ['red', 'green', 'blue', 'grey'], 2],
+    ['a letter that is also an option', ['O', 'A', 'B', 'AB'], 'B'],
+  ])('is not guessed at when its answer is %s', (_, options, answer) => {
+    expect(draftFrom(JSON.stringify({ question: 'Which?', options, answer, why: 'So.' }))).toBeUndefined();
+  });
+
+  test('gets no quote for a question that the text does not answer', async () => {
+    const { model } = await modelThat(replyWith(INVENTED.map(({ quote, ...item }) => item)));
+    await expect(quizFrom(BEES, { model })).rejects.toThrow(/copied exactly/);
+  });
+
+  test('may ask about any part of the text', async () => {
+    const items = itemsFor(`<text>\n${BEES}\n</text>\nWrite 14 multiple-choice`);
+    expectSound(await quizFrom(BEES, await modelThat(replyWith(items))));
+  });
 });
 
 describe('a model that fails is an error, never the offline writer', () => {
