@@ -5,7 +5,8 @@ export interface GuardOrder {
   cwd?: string;
   env: Record<string, string>;
   graceMs: number;
-  hasWindows?: boolean;
+  shell?: boolean;
+ hasWindows?: boolean;
 }
 
 export interface Exit {

@@ -16,8 +16,8 @@ function report(message: GuardReport, then: () => void = () => undefined): void 
   process.send?.(message, then);
 }
 
-process.once('message', ({ command, args, cwd, env, graceMs, hasWindows }: GuardOrder) => {
-  const program = spawn(command, args, { cwd, env, stdio: 'inherit', windowsHide: !hasWindows });
+process.once('message', ({ command, args, cwd, env, graceMs, shell, hasWindows }: GuardOrder) => {
+  const program = spawn(command, args, { cwd, env, shell, stdio: 'inherit', windowsHide: !hasWindows });
   program.once('spawn', () => report({ type: 'started', pid: program.pid ?? 0 }));
   program.once('error', (error) =>
     report({ type: 'failed', code: codeOf(error), message: error.message }, killTree),

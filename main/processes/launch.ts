@@ -25,7 +25,9 @@ export interface LaunchOptions {
   rawStdout?: boolean;
   /** How long a stop waits between SIGTERM and SIGKILL. */
   graceMs?: number;
-  /** On Windows, any other program is started hidden, so that no console flashes up. */
+  /** `command` is a whole line for the system's shell. */
+ shell?: boolean;
+/** On Windows, any other program is started hidden, so that no console flashes up. */
   hasWindows?: boolean;
   /** Stops the program. */
   signal?: AbortSignal;
@@ -44,7 +46,7 @@ export interface Child {
 
 /** Starts a program whose whole tree ends when it exits, when it is stopped, and when this process dies. */
 export async function launch(options: LaunchOptions): Promise<Child> {
-  const { command, args = [], cwd, graceMs = GRACE_MS, hasWindows, signal } = options;
+  const { command, args = [], cwd, graceMs = GRACE_MS, shell, hasWindows, signal } = options;
   signal?.throwIfAborted();
   const guard = spawnGuard();
   const lines: string[] = [];
@@ -70,9 +72,7 @@ export async function launch(options: LaunchOptions): Promise<Child> {
     command,
     args,
     cwd,
-    graceMs,
-    hasWindows,
-    env: { ...minimalEnvironment(), ...options.env },
+    graceMs, shell, hasWindows, env: { ...minimalEnvironment(), ...options.env },
   };
   const pid = await new Promise<number>((resolve, reject) => {
     const fail = (cause: { code?: string; message: string }): void => reject(launchError(order, cause));

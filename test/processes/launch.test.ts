@@ -82,6 +82,10 @@ test('stdin and stdout can carry a protocol', async () => {
   expect(await text(child.stdout)).toBe('a\r\n\nb');
 });
 
+test('a shell line keeps its quotes', async () => {
+  expect(await run({ command: `"${process.execPath}" -p "'a  b'"`, shell: true })).toBe('a  b');
+});
+
 test('failures name their cause', async () => {
   await expect(launch({ command: 'no-such-program' })).rejects.toMatchObject({ code: 'program-missing' });
   await expect(launch({ command: 'sh', cwd: '/no/such' })).rejects.toMatchObject({ code: 'folder-missing' });
