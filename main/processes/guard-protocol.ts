@@ -6,7 +6,7 @@ export interface GuardOrder {
   env: Record<string, string>;
   graceMs: number;
   shell?: boolean;
- hasWindows?: boolean;
+  hasWindows?: boolean;
 }
 
 export interface Exit {

@@ -26,8 +26,8 @@ export interface LaunchOptions {
   /** How long a stop waits between SIGTERM and SIGKILL. */
   graceMs?: number;
   /** `command` is a whole line for the system's shell. */
- shell?: boolean;
-/** On Windows, any other program is started hidden, so that no console flashes up. */
+  shell?: boolean;
+  /** On Windows, any other program is started hidden, so that no console flashes up. */
   hasWindows?: boolean;
   /** Stops the program. */
   signal?: AbortSignal;
@@ -72,7 +72,10 @@ export async function launch(options: LaunchOptions): Promise<Child> {
     command,
     args,
     cwd,
-    graceMs, shell, hasWindows, env: { ...minimalEnvironment(), ...options.env },
+    graceMs,
+    shell,
+    hasWindows,
+    env: { ...minimalEnvironment(), ...options.env },
   };
   const pid = await new Promise<number>((resolve, reject) => {
     const fail = (cause: { code?: string; message: string }): void => reject(launchError(order, cause));

@@ -27,7 +27,8 @@ const NO_CHANGES: Changes = {};
 
 function About({ agent }: { agent: Agent }): ReactNode {
   const { t } = useTranslation('agents');
-  const card = agent.url && new URL('/.well-known/agent-card.json', agent.url).href;
+  const cardName = agent.settings.core === 'bindu' ? 'agent.json' : 'agent-card.json';
+  const card = agent.url && new URL(`/.well-known/${cardName}`, agent.url).href;
   const folders = agent.skills.map(({ folder, linked }) => (
     <Copyable key={folder} label={t('form.folder')} value={folder}>
       {folder} ({t(linked ? 'form.linked' : 'form.copied')})

@@ -11,6 +11,7 @@ import { isActive, isPaused } from '../tasks/task-state.tsx';
 import { useTask } from '../tasks/use-task.ts';
 import { Chat, Examples } from './chat.tsx';
 import { StoredTurn } from './turn.tsx';
+import { type Conversation, useWireConversation } from './wire-conversation.tsx';
 
 const SHOWN_TURNS = 30;
 
@@ -34,18 +35,35 @@ const ChatTurn = memo(function ChatTurn({ taskKey: key }: { taskKey: number }): 
   );
 });
 
-/** Sends signed requests to the agent's own port, and shows them from the task history. */
-export function AgentChat({ agent }: { agent: Agent }): ReactNode {
-  const { t } = useTranslation('chat');
-  const agentId = agent.id;
+function useStoredConversation(agentId: string): Conversation {
   const [unused] = useState(() => crypto.randomUUID());
   const [contextId, setContextId] = useDraft(`context.${agentId}`, unused);
   const { data } = useQuery(trpc.tasks.list.queryOptions({ agentId, contextId, limit: SHOWN_TURNS }));
   const tasks = data?.tasks ?? [];
   const asking = tasks[0] && isPaused(tasks[0].state) ? tasks[0].id : undefined;
+  return {
+    turns: tasks.toReversed().map(({ key }) => <ChatTurn key={key} taskKey={key} />),
+    isAsking: asking !== undefined,
+    async send(parts) {
+      setContextId(contextId);
+      await sendPaying({ target: agentId, parts, contextId, taskId: asking });
+      await refresh('tasks');
+    },
+    reset: () => setContextId(crypto.randomUUID()),
+  };
+}
+
+/** Sends signed requests to the agent's own port, and shows them from the task history. */
+export function AgentChat({ agent }: { agent: Agent }): ReactNode {
+  const { t } = useTranslation('chat');
+  const agentId = agent.id;
+  const stored = useStoredConversation(agentId);
+  // The Python core passes on no ids, so its tasks cannot be found in the history by their context.
+  const overTheWire = useWireConversation(agentId);
+  const { turns, isAsking, send, reset } = agent.settings.core === 'bindu' ? overTheWire : stored;
   const quiz = useQuizControls(agentId);
   const makesQuizzes = agent.runner === 'quiz';
-  const hint = asking ? 'answer' : makesQuizzes ? 'quiz' : 'message';
+  const hint = isAsking ? 'answer' : makesQuizzes ? 'quiz' : 'message';
   return (
     <Chat
       draftKey={`message.${agentId}`}
@@ -57,16 +75,9 @@ export function AgentChat({ agent }: { agent: Agent }): ReactNode {
       controls={makesQuizzes && quiz.controls}
       disabled={!agent.url}
       placeholder={t(`placeholder.${agent.url ? hint : 'stopped'}`)}
-      turns={tasks.toReversed().map(({ key }) => (
-        <ChatTurn key={key} taskKey={key} />
-      ))}
-      onSend={async (typed) => {
-        const parts = makesQuizzes ? quiz.withChoices(typed) : typed;
-        setContextId(contextId);
-        await sendPaying({ target: agentId, parts, contextId, taskId: asking });
-        await refresh('tasks');
-      }}
-      onReset={() => setContextId(crypto.randomUUID())}
+      turns={turns}
+      onSend={(typed) => send(makesQuizzes ? quiz.withChoices(typed) : typed)}
+      onReset={reset}
     />
   );
 }

@@ -1,119 +1,22 @@
-import { Anchor, Button } from '@mantine/core';
-import { skipToken, useMutation, useQuery } from '@tanstack/react-query';
-import { useSubscription } from '@trpc/tanstack-react-query';
 import type { ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
-import type { Message, Part, TaskState } from '../../main/tasks/task.ts';
-import { api, type Outputs, queryClient, trpc } from '../api/client.ts';
 import { Chat, Examples } from '../chat/chat.tsx';
-import { Turn } from '../chat/turn.tsx';
-import { sendPaying } from '../features/payments/send-paying.ts';
-import { ErrorNote } from '../kit/index.ts';
-import { isActive, isPaused } from '../tasks/task-state.tsx';
+import { useWireConversation } from '../chat/wire-conversation.tsx';
 import type { Remote } from './add-remote.tsx';
 
-type Snapshot = Pick<Outputs['remote']['send'], 'task' | 'signature'>;
-
-/** Agents need not send a task's history back, so what was said before the latest answer is kept here. */
-type Exchange = Snapshot & { said: Message[] };
-
-const stateOf = ({ task }: Snapshot): TaskState =>
-  task.status.state === 'unknown' ? 'working' : task.status.state;
-
-function historyOf({ said, task: { status, history } }: Exchange): Message[] {
-  const last = history?.at(-1);
-  const reply = status.message ?? (last?.role === 'agent' ? last : undefined);
-  return reply && !said.some(({ messageId }) => messageId === reply.messageId) ? [...said, reply] : said;
-}
-
-function RemoteTurn({
-  target,
-  exchange,
-  onChange,
-}: {
-  target: string;
-  exchange: Exchange;
-  onChange: (next: Snapshot) => void;
-}): ReactNode {
-  const { t } = useTranslation('tasks');
-  const state = stateOf(exchange);
-  const task = { target, taskId: exchange.task.id };
-  const { error, reset } = useSubscription(
-    trpc.remote.follow.subscriptionOptions(isActive(state) ? task : skipToken, { onData: onChange }),
-  );
-  const cancel = useMutation({
-    async mutationFn() {
-      await api.remote.cancel.mutate(task);
-      onChange(await api.remote.wait.query(task));
-    },
-  });
-  return (
-    <div>
-      <Turn
-        state={state}
-        history={historyOf(exchange)}
-        artifacts={exchange.task.artifacts ?? []}
-        signature={exchange.signature}
-      >
-        {(isActive(state) || isPaused(state)) && (
-          <Anchor component="button" size="xs" c="dimmed" onClick={() => cancel.mutate()}>
-            {t('cancel')}
-          </Anchor>
-        )}
-      </Turn>
-      <ErrorNote error={error}>
-        <Button variant="default" size="xs" onClick={reset}>
-          {t('retry')}
-        </Button>
-      </ErrorNote>
-    </div>
-  );
-}
-
-/** The conversation lasts while the panel is open: its tasks belong to the other side. */
 export function RemoteChat({ remote }: { remote: Remote }): ReactNode {
   const { t } = useTranslation('chat');
-  const target = remote.id;
-  const queryKey = ['conversation', target];
-  const { data: exchanges = [] } = useQuery<Exchange[]>({ queryKey, queryFn: skipToken, gcTime: Infinity });
-  const update = (change: (all: Exchange[]) => Exchange[]): void =>
-    void queryClient.setQueryData<Exchange[]>(queryKey, (all = []) => change(all));
-  const last = exchanges.at(-1);
-  const asking = last && isPaused(stateOf(last)) ? last : undefined;
-
-  async function send(parts: Part[]): Promise<void> {
-    const sent = await sendPaying({
-      target,
-      parts,
-      contextId: last?.task.contextId,
-      taskId: asking?.task.id,
-    });
-    const said: Message[] = [
-      ...(asking ? historyOf(asking) : []),
-      { messageId: crypto.randomUUID(), role: 'user', parts },
-    ];
-    update((all) => [...all.filter(({ task }) => task.id !== asking?.task.id), { ...sent, said }]);
-  }
-
+  const { turns, isAsking, send, reset } = useWireConversation(remote.id);
   return (
     <Chat
-      draftKey={`message.${target}`}
+      draftKey={`message.${remote.id}`}
       name={remote.name}
       description={remote.description}
       starters={(onText) => <Examples skills={remote.skills} onText={onText} />}
-      placeholder={t(asking ? 'placeholder.answer' : 'placeholder.message')}
-      turns={exchanges.map((exchange, index) => (
-        <RemoteTurn
-          key={index}
-          target={target}
-          exchange={exchange}
-          onChange={(next) =>
-            update((all) => all.map((each) => (each.task.id === next.task.id ? { ...each, ...next } : each)))
-          }
-        />
-      ))}
+      placeholder={t(isAsking ? 'placeholder.answer' : 'placeholder.message')}
+      turns={turns}
       onSend={send}
-      onReset={() => update(() => [])}
+      onReset={reset}
     />
   );
 }

@@ -23,14 +23,12 @@ test('one switch moves an agent to the Python core, where the signed quiz works'
   await expect.poll(() => api.agents.get.query({ id })).toMatchObject({ state: 'running' });
   await openTab(page, 'Try');
   await askForQuiz(page);
-  await page.screenshot({path:'/tmp/team/shots/bindu-quiz.png'});
 });
 
 test('without Python, the switch is off and says what to do', async (context) => {
   const { page } = await openAgentSettings(context, { PATH: '/nowhere', HOME: '/nowhere' });
   await expectText(page, 'Install Python 3.12 or later');
   expect(await page.getByRole('switch', SWITCH).isDisabled()).toBe(true);
-  await page.getByRole('switch', SWITCH).scrollIntoViewIfNeeded(); await page.screenshot({path:'/tmp/team/shots/bindu-switch.png'});
   await page.getByRole('link', { name: 'What changes on the Python core' }).click();
   await expectText(page, 'one task at a time');
   expect(await accessibilityFaults(page)).toEqual([]);

@@ -21,6 +21,8 @@ export function useRuntimeStatus(): UseQueryResult<Status, { message: string }> 
   const asked = useIsMutating({ mutationKey: trpc.bindu.install.mutationKey() }) > 0;
   return useQuery(
     trpc.bindu.status.queryOptions(undefined, {
+      // Looking starts several programs, so two views that open together share one look.
+      staleTime: 10_000,
       refetchInterval: ({ state }) => (asked || state.data?.state === 'installing') && PROGRESS_POLL_MS,
     }),
   );
