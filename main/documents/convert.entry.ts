@@ -1,5 +1,5 @@
 export interface Conversion {
-  format: 'pdf' | 'docx' | 'html';
+  format: 'pdf' | 'docx' | 'html' | 'legacy-text';
   bytes: Uint8Array;
 }
 
@@ -11,5 +11,7 @@ export default async function convert(job: Conversion): Promise<string> {
       return (await import('./docx.ts')).docxText(job.bytes);
     case 'html':
       return (await import('./html.ts')).pageText(job.bytes);
+    case 'legacy-text':
+      return (await import('./legacy-text.ts')).legacyText(job.bytes);
   }
 }

@@ -48,8 +48,5 @@ async function read({ bytes, name = '', mimeType = '' }: Document, signal?: Abor
 
   const isHtml = /\.x?html?$/i.test(name) || mimeType.includes('html') || HTML_START.test(text);
   if (isHtml) return convert({ format: 'html', bytes }, signal);
-  if (text.includes('\uFFFD') && !isUtf8(bytes)) {
-    throw new Error('its text is not in UTF-8 or UTF-16. Save it as UTF-8.');
-  }
-  return text;
+  return text.includes('\uFFFD') && !isUtf8(bytes) ? convert({ format: 'legacy-text', bytes }, signal) : text;
 }

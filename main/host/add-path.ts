@@ -1,3 +1,4 @@
+import { realpathSync } from 'node:fs';
 import { findSkills, statSource } from '../skills/find.ts';
 import { importSkills } from '../skills/import.ts';
 import type { SkillReport } from '../skills/skill.ts';
@@ -11,7 +12,10 @@ export async function addPath(host: Host, path: string, allowCode = false): Prom
   const project = await addProject(host, path, allowCode);
   if (project) return [project];
   if (!(await statSource(path)).isDirectory()) return addCopies(host, path);
-  const reports = refuseUnusable(await findSkills(path));
+  const reports = await findSkills(path);
+  // A folder that is an agent's already goes on with its last good version.
+  const held = new Set(host.agents.all().flatMap(({ skills }) => skills.usable.map(({ folder }) => folder)));
+  refuseUnusable(reports.filter((report) => !held.has(realpathSync.native(report.path))));
   return Promise.all(reports.map((report) => host.agents.link(report.path)));
 }
 

@@ -1,9 +1,11 @@
 import { SkepError } from '../base/errors.ts';
 import type { Log } from '../base/log.ts';
 import { describeProblem, loadSkill, soundSkill } from '../skills/load.ts';
+import { mergeSkill } from '../skills/merge.ts';
 import type { Skill, SkillProblem, SkillReport } from '../skills/skill.ts';
 import { watchSkill } from '../skills/watch.ts';
 import type { SkillSource } from '../storage/agent-store.ts';
+import type { SkillStore } from '../storage/skill-store.ts';
 
 export interface HeldSkill extends SkillSource {
   /** The last good version, which goes on running through a broken edit. */
@@ -26,20 +28,27 @@ export class AgentSkills implements Disposable {
   /** Those that a code agent's program has declared. They have no folder. */
   declared: Skill[] = [];
   usable: Skill[] = [];
+  readonly #store: SkillStore;
   readonly #log: Log;
   readonly #onChange: (taken?: Skill) => void;
   #watchers: { stop(): void }[] = [];
 
-  constructor(log: Log, onChange: (taken?: Skill) => void) {
+  constructor(store: SkillStore, log: Log, onChange: (taken?: Skill) => void) {
+    this.#store = store;
     this.#log = log;
     this.#onChange = onChange;
   }
 
   async hold(sources: SkillSource[]): Promise<void> {
     const reports = await Promise.all(sources.map(({ folder }) => loadSkill(folder)));
+    const stored = await Promise.all(reports.map((report) => this.#storedInPlaceOf(report)));
     this[Symbol.dispose]();
     const before = new Map(this.held.map((held) => [held.folder, held.skill]));
-    this.held = sources.map((source) => ({ ...source, skill: before.get(source.folder), problems: [] }));
+    this.held = sources.map((source, index) => ({
+      ...source,
+      skill: before.get(source.folder) ?? stored[index],
+      problems: [],
+    }));
     this.usable = this.declared;
     this.#watchers = this.held.map((held, index) => {
       if (reports[index]) this.#take(held, reports[index]);
@@ -64,6 +73,12 @@ export class AgentSkills implements Disposable {
 
   [Symbol.dispose](): void {
     for (const watcher of this.#watchers.splice(0)) watcher.stop();
+  }
+
+  /** The last good version from before a restart, if the files are broken now. */
+  async #storedInPlaceOf(report: SkillReport): Promise<Skill | undefined> {
+    if (soundSkill(report)) return undefined;
+    return soundSkill(mergeSkill(report.path, await this.#store.lastTaken(report.path)));
   }
 
   #take(held: HeldSkill, report: SkillReport): void {

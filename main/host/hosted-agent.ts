@@ -65,7 +65,7 @@ export class HostedAgent {
     this.#record = record;
     this.#settings = agentSettingsSchema.parse(record.settings);
     this.log = host.logbook.for(id);
-    this.skills = new AgentSkills(this.log, (taken) => {
+    this.skills = new AgentSkills(host.skillStore, this.log, (taken) => {
       if (taken) recordVersion(host.skillStore, taken).catch(warn);
       for (const { folder } of this.skills.held) host.sharing?.mirror.push(folder).catch(warn);
       host.changes.notify('agents');

@@ -1,4 +1,5 @@
 import {
+  Lexer,
   LineCounter,
   isCollection,
   isMap,
@@ -43,6 +44,9 @@ export function yamlSpan(name: string, lines: string[]): { start: number; end: n
   if (!isFence(lines[first])) return undefined;
   return { start: first + 1, end: lines.findIndex((line, index) => index > first && isFence(line)) };
 }
+
+/** About 4,000 fields, which parse in a moment. A block of text counts as one, however long it is. */
+const MAX_YAML_TOKENS = 30_000;
 
 const REMEDIES: Partial<Record<YAMLError['code'], string>> = {
   TAB_AS_INDENT: 'Indent with spaces.',
@@ -160,6 +164,12 @@ export function parseDefinition({ name, text }: DefinitionFile): Definition {
   if (!span) return { fields: new Map(), body: text.trim(), problems: [] };
   if (span.end === -1) return broken(span.start, 'The front matter never ends. Add a line of --- after it.');
   const yaml = lines.slice(span.start, span.end).join('\n');
+  if (!new Lexer().lex(yaml).drop(MAX_YAML_TOKENS).next().done) {
+    return broken(
+      1,
+      'The YAML holds more than about 4,000 fields and items. Move its data into a file of its own.',
+    );
+  }
   const body = definitionFormat(name) === 'yaml' ? '' : lines.slice(span.end + 1).join('\n');
   return { ...parseFields(name, yaml, span.start), body: body.trim() };
 }

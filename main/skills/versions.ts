@@ -6,7 +6,8 @@ export function digestOf(...texts: string[]): string {
   return createHash('sha256').update(JSON.stringify(texts)).digest('hex').slice(0, 12);
 }
 
-/** Keeps the text behind `skill.revision`, so that what a task ran can be looked up and restored. */
-export function recordVersion(store: SkillStore, { folder, revision, sources }: Skill): Promise<void> {
-  return store.addVersion(folder, revision, sources);
+/** Keeps the text behind `skill.revision`, so that what a task ran can be looked up, and run again after a broken edit. */
+export async function recordVersion(store: SkillStore, { folder, revision, sources }: Skill): Promise<void> {
+  await store.addVersion(folder, revision, sources);
+  await store.markTaken(folder, revision);
 }

@@ -9,7 +9,14 @@ export interface SkillDraft {
 }
 
 type Tables = {
-  skill_versions: { folder: string; path: string; revision: string; text: string; created_at: number };
+  skill_versions: {
+    folder: string;
+    path: string;
+    revision: string;
+    text: string;
+    created_at: number;
+    taken_at?: number | null;
+  };
   skill_drafts: SkillDraft & { folder: string };
 };
 
@@ -29,6 +36,26 @@ export class SkillStore {
       .values(files.map(({ name, text }) => ({ folder, path: name, revision, text, created_at })))
       .onConflict((conflict) => conflict.doNothing())
       .execute();
+  }
+
+  /** Notes that an agent now runs this stored revision. */
+  async markTaken(folder: string, revision: string): Promise<void> {
+    await this.#tables
+      .updateTable('skill_versions')
+      .set({ taken_at: Date.now() })
+      .where((where) => where.and({ folder, revision }))
+      .execute();
+  }
+
+  /** The files of the revision that was last marked, if any was. */
+  lastTaken(folder: string): Promise<{ name: string; text: string }[]> {
+    const ofFolder = this.#tables.selectFrom('skill_versions').where('folder', '=', folder);
+    const newest = ofFolder
+      .select('revision')
+      .where('taken_at', 'is not', null)
+      .orderBy('taken_at', 'desc')
+      .limit(1);
+    return ofFolder.select(['path as name', 'text']).where('revision', '=', newest).execute();
   }
 
   /** Newest first. */

@@ -1,3 +1,5 @@
+import { createMultibyteEncoder } from '@exodus/bytes/multi-byte.js';
+import { createSinglebyteEncoder } from '@exodus/bytes/single-byte.js';
 import { describe, expect, test } from 'vitest';
 import { LIMITS } from '../../main/base/limits.ts';
 import { documentText } from '../../main/documents/document-text.ts';
@@ -6,6 +8,14 @@ import { layOut } from '../../main/documents/pdf-layout.ts';
 import { docxOf, encryptedPdf, htmlOf, pdfOf, scannedPdf } from './files.ts';
 
 const NOTE = '# Tides\n\nThe moon pulls on the sea.\n\n## Neap tides\n\nThey are the weakest.';
+const ENGLISH =
+  'The moon’s pull raises the sea, and the “spring” tides are the highest of the month.\nThe others are weaker.';
+const CHINESE =
+  '月球的引力使海水涨落，这种现象叫做潮汐。\n大潮发生在新月和满月的时候，小潮发生在上弦月和下弦月的时候。';
+const encoded = (encoding: string, text: string) =>
+  (encoding === 'gbk' ? createMultibyteEncoder : createSinglebyteEncoder)(encoding)(
+    text.replaceAll('\n', '\r\n'),
+  );
 const read = (content: string | Uint8Array, name?: string) =>
   documentText({ bytes: Buffer.from(content), name });
 
@@ -17,6 +27,13 @@ describe('documentText', () => {
     ['DOCX', () => docxOf(NOTE)],
   ])('reads %s, whatever the file is called', async (_, make) => {
     expect(await read(await make(), 'notes.bin')).toBe(NOTE);
+  });
+
+  test.each([
+    ['windows-1252', ENGLISH],
+    ['gbk', CHINESE],
+  ])('reads text that Windows saved as %s', async (encoding, text) => {
+    expect(await read(encoded(encoding, text))).toBe(text);
   });
 
   test('reads a PDF without its running heads, across page breaks', async () => {
@@ -56,7 +73,9 @@ describe('documentText', () => {
       /old or encrypted Office/,
     ],
     ['a picture', () => Buffer.from('GIF89a\x01\0\x01\0\0\0\0;'), /not supported/],
-    ['text in a legacy encoding', () => Buffer.from('Un café crème', 'latin1'), /Save it as UTF-8/],
+    ['too little legacy text to tell', () => Buffer.from('Un café crème', 'latin1'), /Save it as UTF-8/],
+    ['English with a few marks in GBK', () => encoded('gbk', ENGLISH), /Save it as UTF-8/],
+    ['UTF-8 that was cut short', () => Buffer.from(CHINESE).subarray(0, -1), /damaged/],
     ['a file over the limit', () => Buffer.alloc(LIMITS.requestBytes + 1, 'a'), /limit of 32 MiB/],
   ])('says what is wrong with %s', async (_, make, reason) => {
     const error = await read(await make(), 'mine').catch((thrown) => thrown);

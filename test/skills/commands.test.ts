@@ -71,6 +71,24 @@ describe('the skills API', () => {
     expect(await api.skills.versionText.query({ folder, path: 'SKILL.md', revision })).toBe(skillText('two'));
   });
 
+  test('the last good version outlasts a restart', async () => {
+    const folder = skillFolder('one');
+    const { home, host, agent, close } = await startHost({ folders: [folder] });
+    for (const name of ['two', 'one']) {
+      writeFileSync(join(folder, 'SKILL.md'), skillText(name));
+      await expect.poll(() => host.skillStore.lastTaken(folder)).toMatchObject([{ text: skillText(name) }]);
+    }
+    const { did } = agent.record;
+    await close();
+    writeFileSync(join(folder, 'SKILL.md'), '---\nname: three\n');
+
+    const again = await startHost({ home, folders: [folder] });
+    expect(again.ready.agents).toMatchObject([{ did, url: expect.any(String) }]);
+    expect(again.agent.skills.held).toMatchObject([
+      { skill: { name: 'one' }, problems: [{ severity: 'error' }] },
+    ]);
+  });
+
   test("the editor cannot reach a folder that is no agent's", async () => {
     const { api } = await startHost();
     const folder = skillFolder('private');

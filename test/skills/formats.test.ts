@@ -247,3 +247,13 @@ custom: 1`);
     expect(skill?.instructions).toMatch(/Explains tides.*Use the almanac.*At noon/s);
   });
 });
+
+test('a definition may hold a long text, but not so many fields that reading them would hold up the host', () => {
+  const many = (count, line) =>
+    `name: tides\ndescription: d\n${Array.from({ length: count }, (_, n) => line(n)).join('')}`;
+  const refusal = [{ severity: 'error', message: expect.stringContaining('4,000 fields') }];
+  expect(fromYaml(many(100_000, (n) => `k${n}: v\n`)).problems).toMatchObject(refusal);
+  expect(fromYaml(many(100_000, (n) => (n ? `k${n}, ` : 'tags: ['))).problems).toMatchObject(refusal);
+  expect(fromYaml(many(4_000, (n) => `k${n}: v\n`)).skill).toBeDefined();
+  expect(fromYaml(many(100_000, (n) => (n ? `  Line: ${n}\n` : 'instructions: |\n'))).skill).toBeDefined();
+});

@@ -8,6 +8,7 @@ export async function createSkills({ schema }: Database): Promise<void> {
     .addColumn('revision', 'text', (column) => column.notNull())
     .addColumn('text', 'text', (column) => column.notNull())
     .addColumn('created_at', 'bigint', (column) => column.notNull())
+    .addColumn('taken_at', 'bigint')
     .addPrimaryKeyConstraint('skill_versions_key', ['folder', 'path', 'revision'])
     .execute();
   await schema
