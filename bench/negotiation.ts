@@ -6,6 +6,7 @@ import { dirname, join } from 'node:path';
 import { execa } from 'execa';
 import { calculateBid } from '../main/negotiation/bid.ts';
 import type { Embedder } from '../main/models/embedder.ts';
+import { embedSkill, embedText } from '../main/negotiation/meaning-match.ts';
 import { SkillMatcher } from '../main/negotiation/skill-match.ts';
 import { findSkills } from '../main/skills/find.ts';
 import type { Skill } from '../main/skills/skill.ts';
@@ -119,6 +120,12 @@ function summarise(scores: number[][]) {
     'others clear 0.7': percent(others.map((score) => score >= CLEARS)),
     'others bid': percent(others.map((score) => score > 0)),
   };
+}
+
+// A bid waits only briefly for embeddings, so they are all fetched first.
+if (url) {
+  for (const skill of skills) await embedSkill(embedder, skill);
+  for (const { text } of requests) await embedText(embedder, text);
 }
 
 const withoutExamples = skills.map((skill) => ({ ...skill, examples: [] }));

@@ -10,6 +10,8 @@ export type { RankedBid } from '../main/negotiation/rank.ts';
 export type { Award, Round } from '../main/negotiation/round.ts';
 export type { Quote } from '../main/payments/order.ts';
 
+export type BidRequest = z.input<typeof bidRequestSchema>;
+
 export interface NegotiateOptions {
   /** Addresses, with credentials for agents that want them. */
   agents: (string | { url: string; credentials?: Credentials; pinnedKey?: string })[];
@@ -19,7 +21,7 @@ export interface NegotiateOptions {
 
 /** Asks agents for bids at once. The round ranks them, and awards the task. */
 export async function negotiate(
-  request: z.input<typeof bidRequestSchema>,
+  request: BidRequest,
   { agents, deadlineMs }: NegotiateOptions,
 ): Promise<Round> {
   const { connectAgent } = await import('../main/a2a/client/agent-client.ts');

@@ -25,7 +25,7 @@ export interface AwardOptions extends Preference, Consent {
   unattended?: boolean;
 }
 
-interface Failure {
+export interface Failure {
   agent: string;
   reason: string;
 }

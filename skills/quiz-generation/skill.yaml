@@ -16,6 +16,7 @@ examples:
   - 'Make a quiz from this chapter: …'
   - 'Write 5 hard questions on the attached PDF'
   - '请根据下文出10道选择题：…'
+  - '根据这篇文章出一份测验：…'
 
 # What the agent bids on when agents compete for a task.
 assessment:
