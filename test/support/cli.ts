@@ -48,6 +48,7 @@ export async function serveSkep(args: string[] = [], extraEnv: Env = {}) {
     exited,
     kill,
     api,
+    stderr,
     run: (...words: string[]) => skep(words, env),
   };
 }
