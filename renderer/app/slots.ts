@@ -1,9 +1,11 @@
-import { IconFingerprint, IconGavel, IconWallet, type TablerIcon } from '@tabler/icons-react';
+import { IconFingerprint, IconGavel, IconHexagons, IconWallet, type TablerIcon } from '@tabler/icons-react';
 import type { ComponentType } from 'react';
 import type { Agent } from '../api/client.ts';
 import { CoreSwitch } from '../features/bindu/core-switch.tsx';
 import { PythonSettings } from '../features/bindu/python-settings.tsx';
 import { CodeTab } from '../features/code/code-tab.tsx';
+import { ColonyPage } from '../features/colony/colony-page.tsx';
+import { MembershipSection } from '../features/colony/membership.tsx';
 import { IdentityPage } from '../features/identity/identity-page.tsx';
 import { IdentitySection } from '../features/identity/identity-section.tsx';
 import { UnlockPrompt } from '../features/identity/unlock-prompt.tsx';
@@ -35,13 +37,20 @@ export interface AgentTab extends Slot<{ agent: Agent }> {
 
 /** Whole screens, listed in the sidebar. */
 export const featurePages: PageSlot[] = [
+  { id: 'colony', label: 'colony:title', icon: IconHexagons, component: ColonyPage },
   { id: 'negotiate', label: 'negotiation:title', icon: IconGavel, component: NegotiationPage },
   { id: 'payments', label: 'payments:title', icon: IconWallet, component: PaymentsPage },
   { id: 'identity', label: 'identity:title', icon: IconFingerprint, component: IdentityPage },
 ];
 
 export const featureAgentTabs: AgentTab[] = [
-  { id: 'skill', label: 'skills:tab', fill: true, component: SkillTab, when: ({ code }) => !code },
+  {
+    id: 'skill',
+    label: 'skills:tab',
+    fill: true,
+    component: SkillTab,
+    when: ({ skills }) => skills.some(({ folder }) => folder),
+  },
   { id: 'code', label: 'code:tab', component: CodeTab, when: ({ code }) => Boolean(code) },
   {
     id: 'model',
@@ -57,6 +66,7 @@ export const featureAgentTabs: AgentTab[] = [
 export const featureAgentSettings: ComponentType<{ agent: Agent }>[] = [
   IdentitySection,
   PriceSettings,
+  MembershipSection,
   CoreSwitch,
 ];
 
