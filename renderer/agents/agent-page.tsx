@@ -16,6 +16,7 @@ import { AgentSettings } from './agent-settings.tsx';
 import { AgentStateBadge } from './agent-state.tsx';
 import { Avatar } from './avatar.tsx';
 import { Failure } from './failure.tsx';
+import { useAgents } from './use-agents.ts';
 
 const TRY: AgentTab = { id: 'try', label: 'chat:title', fill: true, component: AgentChat };
 const TABS: AgentTab[] = [
@@ -32,12 +33,16 @@ const TABS: AgentTab[] = [
   { id: 'settings', label: 'settings:title', component: AgentSettings },
 ];
 
+/** An agent that was added a moment ago is not in the list yet. Only the host knows whether it is gone. */
+function Unlisted({ id }: { id: string }): ReactNode {
+  const { data, error } = useQuery(trpc.agents.get.queryOptions({ id }, { gcTime: 0 }));
+  return data?.removedAt || error?.data ? <Redirect to="/agents" replace /> : <Loading />;
+}
+
 export function AgentPage({ id, tab }: { id: string; tab?: string }): ReactNode {
   const { t } = useTranslation('agents');
-  const { data: agents, isFetchedAfterMount } = useQuery(trpc.agents.list.queryOptions());
-  const agent = agents?.find((each) => each.id === id);
-  // An agent that was added a moment ago is not in the last list yet.
-  if (!agent) return isFetchedAfterMount && agents ? <Redirect to="/agents" replace /> : <Loading />;
+  const agent = useAgents().find((each) => each.id === id);
+  if (!agent) return <Unlisted id={id} />;
 
   const tabs = TABS.filter(({ when }) => when?.(agent) ?? true);
   const { id: current, component: Tab, fill } = tabs.find((each) => each.id === tab) ?? TRY;

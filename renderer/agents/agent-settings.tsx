@@ -82,6 +82,14 @@ export function AgentSettings({ agent }: { agent: Agent }): ReactNode {
         onChange={(value) => change({ [name]: value === '' ? null : Number(value) })}
       />
     ));
+  const toggle = (name: NameOf<boolean>): ReactNode =>
+    row(name, (names) => (
+      <Switch
+        {...names}
+        checked={shown[name] ?? false}
+        onChange={({ target }) => change({ [name]: target.checked })}
+      />
+    ));
   const text = (name: 'host' | 'publicUrl', placeholder: string): ReactNode =>
     row(name, (names) => (
       <TextInput
@@ -119,13 +127,10 @@ export function AgentSettings({ agent }: { agent: Agent }): ReactNode {
               onChange={(corsOrigins) => change({ corsOrigins })}
             />
           ))}
-          {row('allowPrivateAddresses', (names) => (
-            <Switch
-              {...names}
-              checked={shown.allowPrivateAddresses ?? false}
-              onChange={({ target }) => change({ allowPrivateAddresses: target.checked })}
-            />
-          ))}
+          {number('maxRequestBytes')}
+          {toggle('streaming')}
+          {toggle('pushNotifications')}
+          {toggle('allowPrivateAddresses')}
         </SettingRows>
       </Section>
       <Section title={t('form.work')}>

@@ -2,6 +2,7 @@ import { MutationCache, QueryClient } from '@tanstack/react-query';
 import { createTRPCClient, createWSClient, httpLink, splitLink, wsLink } from '@trpc/client';
 import type { inferRouterInputs, inferRouterOutputs } from '@trpc/server';
 import { createTRPCOptionsProxy } from '@trpc/tanstack-react-query';
+import { t } from 'i18next';
 import type { AppRouter } from '../../main/host/api/router.ts';
 import { notifyError } from '../kit/index.ts';
 
@@ -34,7 +35,12 @@ export const api = createTRPCClient<AppRouter>({
     splitLink({
       condition: ({ type }) => type === 'subscription',
       true: wsLink({ client: socket }),
-      false: httpLink({ url: '/api', methodOverride: 'POST', headers: { authorization: `Bearer ${token}` } }),
+      false: httpLink({
+        url: '/api',
+        methodOverride: 'POST',
+        fetch: (url, init) => fetch(url, init).catch(() => Promise.reject(new Error(t('unreachable')))),
+        headers: { authorization: `Bearer ${token}` },
+      }),
     }),
   ],
 });

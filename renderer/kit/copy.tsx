@@ -3,6 +3,7 @@ import { useClipboard } from '@mantine/hooks';
 import { IconCheck, IconCopy } from '@tabler/icons-react';
 import type { ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
+import { Capped } from './capped.tsx';
 import { IconButton } from './icon-button.tsx';
 import classes from './kit.module.css';
 
@@ -39,11 +40,15 @@ export function Copyable({ value, label, children }: CopyProps & { children?: Re
 
 export function CodeBlock({ value, label, maxHeight = 420 }: CopyProps & { maxHeight?: number }): ReactNode {
   return (
-    <div className={classes.codeBlock}>
-      <pre tabIndex={0} role="group" aria-label={label} style={{ maxHeight }}>
-        {value}
-      </pre>
-      <CopyIcon value={value} label={label} />
-    </div>
+    <Capped text={value}>
+      {(shown) => (
+        <div className={classes.codeBlock}>
+          <pre tabIndex={0} role="group" aria-label={label} style={{ maxHeight }}>
+            {shown}
+          </pre>
+          <CopyIcon value={value} label={label} />
+        </div>
+      )}
+    </Capped>
   );
 }

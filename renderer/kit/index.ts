@@ -1,3 +1,4 @@
+export { Capped } from './capped.tsx';
 export { confirmDanger } from './confirm.tsx';
 export { CodeBlock, Copyable, CopyIcon } from './copy.tsx';
 export { DialogForm, fieldText, IN_DIALOG } from './dialog-form.tsx';

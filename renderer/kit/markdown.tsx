@@ -2,6 +2,7 @@ import { Typography } from '@mantine/core';
 import { memo, type ReactNode } from 'react';
 import ReactMarkdown, { type Components } from 'react-markdown';
 import remarkGfm from 'remark-gfm';
+import { Capped } from './capped.tsx';
 import classes from './kit.module.css';
 
 function ExternalLink({ href, children }: { href?: string; children?: ReactNode }): ReactNode {
@@ -19,13 +20,33 @@ const components: Components = {
   img: ({ src, alt }) => <ExternalLink href={src}>{alt || src}</ExternalLink>,
 };
 
-/** For text from anyone: HTML stays text, and nothing is fetched. */
+const MARKS_PER_PARAGRAPH = 1000;
+const DEEP_NESTING = /^(?:[ \t]*(?:>|[-+*][ \t]|\d+[.)][ \t])){30}/m;
+
+/** The parser's time is quadratic in a paragraph's marks, and deep nesting overflows its stack. */
+function isTooTangled(text: string): boolean {
+  const marks = (paragraph: string): number => paragraph.replace(/[^*_~[\]]/g, '').length;
+  return (
+    DEEP_NESTING.test(text) ||
+    text.split(/\n\r?\n/).some((paragraph) => marks(paragraph) > MARKS_PER_PARAGRAPH)
+  );
+}
+
+/** For text from anyone: HTML stays text, nothing is fetched, and nothing can freeze the page. */
 export const Markdown = memo(function Markdown({ children }: { children: string }): ReactNode {
   return (
-    <Typography className={classes.markdown}>
-      <ReactMarkdown remarkPlugins={[remarkGfm]} components={components}>
-        {children}
-      </ReactMarkdown>
-    </Typography>
+    <Capped text={children}>
+      {(shown) => (
+        <Typography className={classes.markdown}>
+          {isTooTangled(shown) ? (
+            <p>{shown}</p>
+          ) : (
+            <ReactMarkdown remarkPlugins={[remarkGfm]} components={components}>
+              {shown}
+            </ReactMarkdown>
+          )}
+        </Typography>
+      )}
+    </Capped>
   );
 });

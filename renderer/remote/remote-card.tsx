@@ -5,7 +5,6 @@ import type { ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
 import { trpc } from '../api/client.ts';
 import { CodeBlock, Copyable, Facts, notify, PageBody, Section, StateBadge } from '../kit/index.ts';
-import { Capped } from '../tasks/parts.tsx';
 import type { Remote } from './add-remote.tsx';
 
 export function CardVerdict({ problems }: Pick<Remote, 'problems'>): ReactNode {
@@ -52,9 +51,7 @@ export function RemoteCard({ remote }: { remote: Remote }): ReactNode {
         </Paper>
       </Section>
       <Section title={t('agents:form.card')}>
-        <Capped text={JSON.stringify(card, null, 2)}>
-          {(shown) => <CodeBlock label={t('agents:form.card')} value={shown} />}
-        </Capped>
+        <CodeBlock label={t('agents:form.card')} value={JSON.stringify(card, null, 2)} />
       </Section>
     </PageBody>
   );

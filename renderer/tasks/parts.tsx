@@ -1,12 +1,9 @@
-import { Anchor, Button, Spoiler, Stack, Text } from '@mantine/core';
+import { Button, Spoiler, Stack, Text } from '@mantine/core';
 import { IconFile } from '@tabler/icons-react';
 import type { ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
 import type { FilePart, Part } from '../../main/tasks/task.ts';
-import { CodeBlock, Copyable, download, formatBytes, Markdown } from '../kit/index.ts';
-
-/** Laying out more than this would freeze the page. */
-const SHOWN_CHARS = 30_000;
+import { Capped, CodeBlock, Copyable, download, formatBytes, Markdown } from '../kit/index.ts';
 
 export function textOf(parts: Part[]): string {
   return parts.flatMap((part) => (part.kind === 'text' ? part.text : [])).join('\n');
@@ -32,34 +29,17 @@ function Attachment({ file }: FilePart): ReactNode {
   );
 }
 
-/** Shows the start of a very long text, and offers the whole as a file. */
-export function Capped({
-  text,
-  children,
-}: {
-  text: string;
-  children: (shown: string) => ReactNode;
-}): ReactNode {
-  const { t } = useTranslation('tasks');
-  return (
-    <>
-      {children(text.slice(0, SHOWN_CHARS))}
-      {text.length > SHOWN_CHARS && (
-        <Anchor component="button" ta="left" onClick={() => download('text.txt', text, 'text/plain')}>
-          {t('cut')}
-        </Anchor>
-      )}
-    </>
-  );
-}
-
 function Typed({ text }: { text: string }): ReactNode {
   const { t } = useTranslation('tasks');
   return (
     <Spoiler maxHeight={110} showLabel={t('showAll')} hideLabel={t('showLess')}>
-      <Text size="md" style={{ whiteSpace: 'pre-wrap', overflowWrap: 'anywhere' }}>
-        {text}
-      </Text>
+      <Capped text={text}>
+        {(shown) => (
+          <Text size="md" style={{ whiteSpace: 'pre-wrap', overflowWrap: 'anywhere' }}>
+            {shown}
+          </Text>
+        )}
+      </Capped>
     </Spoiler>
   );
 }
@@ -69,18 +49,19 @@ export function Parts({ parts, typed }: { parts: Part[]; typed?: boolean }): Rea
   const { t } = useTranslation('tasks');
   return (
     <Stack gap={8} miw={0}>
-      {parts.map((part, index) =>
-        part.kind === 'file' ? (
-          <Attachment key={index} {...part} />
-        ) : (
-          <Capped key={index} text={part.kind === 'text' ? part.text : JSON.stringify(part.data, null, 2)}>
-            {(shown) => {
-              if (part.kind === 'data') return <CodeBlock label={t('data')} value={shown} maxHeight={260} />;
-              return typed ? <Typed text={shown} /> : <Markdown>{shown}</Markdown>;
-            }}
-          </Capped>
-        ),
-      )}
+      {parts.map((part, index) => {
+        if (part.kind === 'file') return <Attachment key={index} {...part} />;
+        if (part.kind === 'data')
+          return (
+            <CodeBlock
+              key={index}
+              label={t('data')}
+              value={JSON.stringify(part.data, null, 2)}
+              maxHeight={260}
+            />
+          );
+        return typed ? <Typed key={index} text={part.text} /> : <Markdown key={index}>{part.text}</Markdown>;
+      })}
     </Stack>
   );
 }

@@ -24,7 +24,6 @@ import {
   Section,
   useDraft,
 } from '../kit/index.ts';
-import { Capped } from './parts.tsx';
 import { isActive, isPaused } from './task-state.tsx';
 import classes from './tasks.module.css';
 import { Timeline } from './timeline.tsx';
@@ -109,11 +108,7 @@ function Wire({ taskKey: key }: { taskKey: number }): ReactNode {
   const { t } = useTranslation('tasks');
   const { data, error } = useQuery(trpc.tasks.wire.queryOptions({ key }, { gcTime: 0 }));
   if (!data) return error ? <ErrorNote error={error} /> : <Loading />;
-  return (
-    <Capped text={JSON.stringify(data, null, 2)}>
-      {(shown) => <CodeBlock label={t('view.wire')} value={shown} maxHeight={2000} />}
-    </Capped>
-  );
+  return <CodeBlock label={t('view.wire')} value={JSON.stringify(data, null, 2)} maxHeight={2000} />;
 }
 
 function Actions({ task: { key, id, agentId, state, history } }: Pick<TaskDetail, 'task'>): ReactNode {

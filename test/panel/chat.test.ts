@@ -49,6 +49,21 @@ test('output stays text: no script runs and no image loads', async (context) => 
   expect(fetched).toEqual([]);
 });
 
+test('output that is huge or tangled is shown as far as it can be', async (context) => {
+  const { ready, agent } = await startHost({ folders: [ECHO_SKILL] });
+  const page = await openPanel(context, `${ready.panel}#/agents/${agent.id}`);
+  const huge = `${'_a_*'.repeat(7000)}${' and so on'.repeat(20_000)}`;
+  await sendMessage(page, '>'.repeat(20_000));
+  await expectText(page, 'Signature verified');
+  await sendMessage(page, huge);
+  await expect.poll(() => page.getByText('Signature verified').count()).toBe(2);
+  expect(await page.locator('main :is(blockquote, em)').count()).toBe(0);
+  const saved = await downloaded(page, () =>
+    page.getByRole('button', { name: 'Download all of it' }).last().click(),
+  );
+  expect(saved.text).toBe(huge);
+});
+
 test('an attachment arrives whole, and a refused message stays in the box', async (context) => {
   const { ready, agent, api } = await startHost({ folders: [ECHO_SKILL] });
   const page = await openPanel(context, `${ready.panel}#/agents/${agent.id}`);

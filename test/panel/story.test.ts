@@ -37,6 +37,8 @@ test('drop a skill, start it, get a signed quiz, stop it, and find it all after 
 
   await first.kill('SIGKILL');
   await expectText(page, 'Reconnecting to the host');
+  await page.getByRole('button', { name: /Export/ }).click();
+  await page.getByText("Skep's host is not answering").waitFor();
   const second = await serveSkep([], { SKEP_HOME: first.home });
   await page.getByText('Reconnecting to the host').waitFor({ state: 'hidden' });
   await second.api.agents.rename.mutate({ id, name: 'still-live' });
