@@ -153,7 +153,8 @@ export class Edge {
         : (endpoint.path.exec(path) ?? []).slice(1).map((each) => unescape(each));
 
     return endpoint.answer({ request, body, query, captures, baseUrl }, async (needs) => {
-      const callerId = await this.#gate.admit(request, response, body, needs);
+      const target = JSON.stringify([endpoint.method, labelOf(endpoint), ...captures]);
+      const callerId = await this.#gate.admit(request, response, body, needs, target);
       return { agent, pusher: this.#pusher, cleared: this.#cleared, callerId, baseUrl, request, response };
     });
   }

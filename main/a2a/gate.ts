@@ -37,12 +37,16 @@ export class Gate {
     if (refusal) throw new Refusal(refusal);
   }
 
-  /** Returns the caller's id. Revoking that caller ends the response, be it a stream or a wait. */
+  /**
+   * Returns the caller's id. Revoking that caller ends the response, be it a stream or a wait.
+   * `target` names what the request acts on, in one spelling, since the address is not signed.
+   */
   async admit(
     request: IncomingMessage,
     response: ServerResponse,
     body: Buffer,
     needs: Needs,
+    target: string,
   ): Promise<string> {
     if (this.isOpen) return OPEN_CALLER;
     const { id: agentId, access, log } = this.#agent;
@@ -51,7 +55,7 @@ export class Gate {
       headers: request.headers,
       body: body.toString(),
       scope: needs.scope,
-      once: needs.once ? `${request.method} ${request.url}` : undefined,
+      once: needs.once ? target : undefined,
     });
     if ('refusal' in admission) {
       log.warn(`Refused a request at the ${admission.refusal.gate} gate: ${admission.refusal.reason}`);

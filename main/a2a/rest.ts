@@ -67,7 +67,8 @@ export const REST_ENDPOINTS: RestEndpoint[] = BINDINGS.map(([verb, path, method,
   async answer(call, { body, query, captures }) {
     requestedVersion(call.request);
     const params = {
-      ...queryParams(query),
+      // A signature does not cover the query, so nothing in it may shape a change.
+      ...(verb === 'GET' && queryParams(query)),
       ...(body.length > 0 && parseParams(metadataSchema, parseJson(body))),
       ...Object.fromEntries(captured.map((name, index) => [name, captures[index]])),
     };

@@ -107,6 +107,26 @@ describe('a signed agent', () => {
     expect(runs).toHaveLength(1);
   });
 
+  test('knows a replay under another spelling of its address, and takes no change from a query', async () => {
+    const { post, rpc, admit } = await startEdge(SIGNED);
+    const caller = await admit('caller');
+    const start = async () => (await rpc('message/send', sending('ask'), caller)).result.id as string;
+    const [id, other] = [await start(), await start()];
+
+    const body = rpcBody('tasks/feedback', { taskId: id, feedback: 'Good.' });
+    const signed = caller.headers(body);
+    expect((await post(body, signed)).status).toBe(200);
+    expect((await post(body, signed, '/?again')).status).toBe(409);
+
+    const empty = caller.headers('');
+    const webhook = await post('', empty, `/tasks/${id}/pushNotificationConfigs?url=http://127.0.0.1/`);
+    expect(((await webhook.json()) as Json).error.message).toMatch(/^url: /);
+    expect((await post('', empty, `/tasks/${id}:cancel`)).status).toBe(200);
+    const respelled = await post('', empty, `/tasks/${id.replace('-', '%2D')}:cancel`);
+    expect(((await respelled.json()) as Json).error.data.gate).toBe('replay');
+    expect((await post('', empty, `/tasks/${other}:cancel`)).status).toBe(200);
+  });
+
   test("ends a caller's stream the moment it is removed", async () => {
     const { post, admit, access } = await startEdge(SIGNED);
     const caller = await admit('caller');
