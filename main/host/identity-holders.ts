@@ -52,7 +52,7 @@ export async function rotateIdentity(host: Host, holder: Holder): Promise<void> 
   if (holder?.settings.core === 'bindu') await holder.restart();
 }
 
-/** Gives the holder an exported identity. Its former key stays in the vault. */
+/** Gives the holder an exported identity. Its former key is destroyed, as in a rotation. */
 export async function importIdentity(
   host: Host,
   holder: Holder,
@@ -76,6 +76,7 @@ export async function importIdentity(
   });
   if (holder) await formerDids(holder).set(await everyDidOf(holder));
   await (holder ? holder.save({ did }) : identities.setOwner(did));
+  if (did !== formerDid) await identities.forget(formerDid);
   (holder ?? host).log.info(`Imported the identity ${did}.`);
   host.access.reconsider(formerDid);
   await holder?.restart();

@@ -40,7 +40,7 @@ export class Identities {
     });
   }
 
-  /** Makes a stored identity the owner's. The former one stays stored. */
+  /** Makes a stored identity the owner's. */
   setOwner(did: string): Promise<void> {
     return this.#turns.add(async () => this.#ownerDid.set((await this.#load(did)).did));
   }
@@ -98,10 +98,8 @@ export class Identities {
   /** Gives the DID a new key and destroys the old one, which need not be readable. */
   rotate(did: string): Promise<Identity> {
     return this.#turns.add(async () => {
-      const { publicKey } = await this.requireRecord(did);
-      const identity = await this.#keep({ did });
-      await this.#vault.delete(secretName(did, publicKey));
-      return identity;
+      await this.requireRecord(did);
+      return this.#keep({ did });
     });
   }
 
@@ -151,6 +149,7 @@ export class Identities {
       retiredKeys: [...retired],
       createdAt: former?.createdAt ?? createdAt,
     });
+    if (former && retired.has(former.publicKey)) await this.#vault.delete(secretName(did, former.publicKey));
     return this.#remember(identity);
   }
 

@@ -61,7 +61,7 @@ export function addIdentityCommand(program: Command): void {
       print(flags, { did, file }, () => `Saved ${did} to ${file}.`);
     });
 
-  holderCommand('import', 'replace an identity with an exported one')
+  holderCommand('import', 'replace an identity with an exported one, and destroy its former key')
     .argument('<file>', 'a file from "skep identity export"')
     .action(async (path: string, flags: HolderFlags) => {
       const { api } = await runningHost();
