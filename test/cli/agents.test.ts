@@ -56,3 +56,9 @@ test('a folder with no skill is refused, and the host goes on', async () => {
   expect((await run('add', scratchFolder({ 'notes.txt': 'x' }))).stderr).toContain('holds no skill');
   expect((await run('start', 'nobody')).stderr).toContain('no agent named "nobody"');
 });
+
+test('with no host to sign, send says so', async () => {
+  const { agents } = await serveSkep([ECHO_SKILL, '--port', '0']);
+  const { stderr } = await skep(['send', agents[0]!.url!, 'hello']);
+  expect(stderr).toMatch(/echo refused an unsigned request.*not running.*skep serve/);
+});

@@ -7,6 +7,7 @@ import type { WireTask } from '../../a2a/wire.ts';
 import { SkepError, codeOf, messageOf } from '../../base/errors.ts';
 import { LIMITS } from '../../base/limits.ts';
 import type { HostClient } from '../../host/client.ts';
+import { dataFolder } from '../../host/home.ts';
 import { textOf, type Part } from '../../tasks/task.ts';
 import { jsonOption, oneLine, print, type JsonOption } from '../output.ts';
 import { runningHost } from '../running-host.ts';
@@ -51,7 +52,15 @@ async function askThroughHost({ remote }: HostClient, target: string, outgoing: 
 async function askUnsigned(url: string, outgoing: Outgoing): Promise<Outcome> {
   const { connectAgent } = await import('../../a2a/client/agent-client.ts');
   const client = await connectAgent(url);
-  const task = await client.ask(outgoing);
+  const { name, asksForCredentials, dialect } = client.profile;
+  const task = await client.ask(outgoing).catch((error: unknown) => {
+    // A Bindu card never says whether its agent wants credentials.
+    if (codeOf(error) !== 'refused' || !(asksForCredentials || dialect === 'bindu')) throw error;
+    throw new SkepError(
+      'no-host',
+      `${name} refused an unsigned request, and Skep, which signs, is not running on ${dataFolder()}. Start it with "skep serve". For another host's agent, store its owner's secret with "skep remotes add".`,
+    );
+  });
   return { task, signature: client.verify(task) };
 }
 
