@@ -4,6 +4,7 @@ import type { OtherHosts } from '../base/other-hosts.ts';
 import type { Access } from '../identity/access.ts';
 import type { Scope } from '../identity/caller.ts';
 import type { Identity } from '../identity/identity.ts';
+import type { Vault } from '../identity/vault.ts';
 import type { Skill } from '../skills/skill.ts';
 import type { Database } from '../storage/database.ts';
 import type { TaskEngine } from '../tasks/engine.ts';
@@ -35,6 +36,8 @@ export interface ServedAgent {
   readonly access: Access;
   /** Holds the webhooks. */
   readonly database: Database;
+  /** Holds the key that seals them. */
+  readonly vault: Pick<Vault, 'sealingKey'>;
   readonly log: Log;
   readonly plugins: EdgePlugin[];
   /** Set where several hosts serve the agent. */

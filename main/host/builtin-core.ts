@@ -15,6 +15,7 @@ export function servedAgent(agent: HostedAgent, plugins: EdgePlugin[]): ServedAg
     otherHosts: host.sharing?.cluster,
     access: host.access,
     database: host.database,
+    vault: host.vault,
     taskStore: host.taskStore,
     createdAt: agent.record.createdAt,
     get identity() {

@@ -82,6 +82,15 @@ export class Vault {
     return this.#change((secrets) => secrets.delete(name));
   }
 
+  /** A random key for sealing what is too plentiful to keep here. It is made at first use. */
+  async sealingKey(name: string): Promise<Buffer> {
+    const stored = await this.get(name);
+    if (stored) return Buffer.from(stored, 'base64');
+    const made = randomBytes(SEALING_KEY_BYTES).toString('base64');
+    await this.#change((secrets) => secrets.set(name, secrets.get(name) ?? made));
+    return this.sealingKey(name);
+  }
+
   /** Opens the vault, or creates it, with a passphrase. Without one, asks the keychain. */
   async unlock(passphrase?: string): Promise<void> {
     if (this.#open) return;

@@ -30,14 +30,22 @@ export interface StoredWebhook<Config> extends WebhookProgress {
   config: Config;
 }
 
+export interface ConfigCodec<Config> {
+  write(config: Config): Promise<string>;
+  /** A row that gives nothing is passed over, and kept. */
+  read(text: string): Promise<Config | undefined>;
+}
+
 /** One agent's webhooks. */
 export class WebhookStore<Config extends { id: string }> {
   readonly #tables;
   readonly #agentId: string;
+  readonly #codec: ConfigCodec<Config>;
 
-  constructor(database: Database, agentId: string) {
+  constructor(database: Database, agentId: string, codec: ConfigCodec<Config>) {
     this.#tables = database.$extendTables<{ webhooks: Row }>();
     this.#agentId = agentId;
+    this.#codec = codec;
   }
 
   /** Under an id that is in use, this changes the target and keeps the progress. */
@@ -51,7 +59,7 @@ export class WebhookStore<Config extends { id: string }> {
     sent,
     finished,
   }: StoredWebhook<Config>): Promise<void> {
-    const target = { dialect, config: JSON.stringify(config) };
+    const target = { dialect, config: await this.#codec.write(config) };
     const owner = { task_key: taskKey, agent_id: this.#agentId, caller_id: callerId, task_id: taskId };
     await this.#tables
       .insertInto('webhooks')
@@ -81,27 +89,33 @@ export class WebhookStore<Config extends { id: string }> {
       .where('agent_id', '=', this.#agentId)
       .orderBy('id')
       .execute();
-    return rows.map(fromRow<Config>);
+    const webhooks: StoredWebhook<Config>[] = [];
+    for (const row of rows) {
+      const config = await this.#codec.read(row.config);
+      if (config) webhooks.push(fromRow(row, config));
+    }
+    return webhooks;
   }
 
-  async unfinished(): Promise<StoredWebhook<Config>[]> {
+  /** The keys of the tasks that have a webhook with more to hear. */
+  async unfinished(): Promise<number[]> {
     const rows = await this.#tables
       .selectFrom('webhooks')
-      .selectAll()
+      .select('task_key')
       .where('agent_id', '=', this.#agentId)
       .where('finished', '=', 0)
       .execute();
-    return rows.map(fromRow<Config>);
+    return rows.map((row) => Number(row.task_key));
   }
 }
 
-function fromRow<Config>(row: Row): StoredWebhook<Config> {
+function fromRow<Config>(row: Row, config: Config): StoredWebhook<Config> {
   return {
     taskKey: Number(row.task_key),
     callerId: row.caller_id,
     taskId: row.task_id,
     dialect: row.dialect,
-    config: JSON.parse(row.config) as Config,
+    config,
     cursor: row.cursor,
     sent: row.sent,
     finished: row.finished === 1,

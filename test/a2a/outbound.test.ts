@@ -1,3 +1,4 @@
+import { sql } from 'kysely';
 import { describe, expect, test, vi } from 'vitest';
 import ipaddr from 'ipaddr.js';
 import { connectAgent } from '../../main/a2a/client/agent-client.ts';
@@ -151,6 +152,28 @@ describe('a webhook', () => {
       isUp = true;
     });
     await expect.poll(() => accepted.slice(-3)).toEqual([1, 2, 3]);
+  });
+
+  test('is stored sealed, and one that another vault sealed is kept and holds up nothing', async () => {
+    const { rpc, agent, restart, logged } = await startEdge(ALLOWING);
+    const { url, received } = await startReceiver();
+    const config = {
+      url: `${url}/secret-path`,
+      token: 'secret-token',
+      authentication: { schemes: ['Basic'], credentials: 'secret-credentials' },
+    };
+    const { id } = (await rpc('message/send', sending('ask'))).result;
+    await rpc('tasks/pushNotificationConfig/set', { taskId: id, pushNotificationConfig: config });
+    const { rows } = await sql`select * from webhooks`.execute(agent.database);
+    expect(rows).toHaveLength(1);
+    expect(JSON.stringify(rows)).not.toContain('secret-');
+
+    const key = (await agent.vault.get('webhook-key'))!;
+    await restart(() => agent.vault.delete('webhook-key'));
+    expect(logged.join()).toContain('sealed under another vault');
+    await restart(() => agent.vault.set('webhook-key', key));
+    await expect.poll(() => rpc('tasks/cancel', { id }).catch(() => undefined)).toBeDefined();
+    await expect.poll(() => received[0]?.headers.authorization).toBe('Basic secret-credentials');
   });
 
   test('can be read, listed and deleted, and hears nothing afterwards', async () => {

@@ -52,7 +52,7 @@ function scriptedRunner(released: Promise<void>): Runner {
 /** An agent's real edge, engine and database on a free port. It is open unless `settings` say otherwise. */
 export async function startEdge({ settings, runner, plugins = [], limits }: Options = {}) {
   const database = await scratchDatabase();
-  const { access, admit } = await openAccess(database);
+  const { access, admit, vault } = await openAccess(database);
   const identity = identityFromSeed(`did:bindu:skep:echo:${randomUUID()}`, randomBytes(32));
   const gate = Promise.withResolvers<void>();
   const working = runner ?? scriptedRunner(gate.promise);
@@ -91,6 +91,7 @@ export async function startEdge({ settings, runner, plugins = [], limits }: Opti
     taskStore: store,
     access,
     database,
+    vault,
     log: createLog((_, line) => logged.push(line)),
     plugins,
   } satisfies ServedAgent;

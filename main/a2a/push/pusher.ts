@@ -7,6 +7,7 @@ import { refusePrivateUrl } from '../outbound.ts';
 import type { ServedAgent } from '../served-agent.ts';
 import type { Webhook } from '../wire.ts';
 import { Delivery, type DeliveryTools } from './delivery.ts';
+import { sealedConfig } from './sealed-config.ts';
 
 const WEBHOOKS_PER_TASK = 10;
 const POSTS_AT_ONCE = 32;
@@ -30,7 +31,7 @@ export class Pusher {
     const posts = new PQueue({ concurrency: POSTS_AT_ONCE });
     this.#tools = {
       agent,
-      store: new WebhookStore(agent.database, agent.id),
+      store: new WebhookStore(agent.database, agent.id, sealedConfig(agent)),
       inTurn: (work) => posts.add(work),
     };
     this.#resources.defer(
@@ -129,8 +130,7 @@ export class Pusher {
   async #takeUp(): Promise<void> {
     this.#onDuty = true;
     const unfinished = await this.#tools.store.unfinished();
-    for (const key of new Set([...this.#deliveries.keys(), ...unfinished.map(({ taskKey }) => taskKey)]))
-      await this.#reload(key);
+    for (const key of new Set([...this.#deliveries.keys(), ...unfinished])) await this.#reload(key);
   }
 
   async #layDown(): Promise<void> {
