@@ -8,7 +8,7 @@ import { SkepError, codeOf, messageOf } from '../../base/errors.ts';
 import { LIMITS } from '../../base/limits.ts';
 import type { HostClient } from '../../host/client.ts';
 import { dataFolder } from '../../host/home.ts';
-import { textOf, type Part } from '../../tasks/task.ts';
+import { textOf, type Metadata, type Part } from '../../tasks/task.ts';
 import { jsonOption, oneLine, print, type JsonOption } from '../output.ts';
 import { runningHost } from '../running-host.ts';
 
@@ -19,6 +19,8 @@ interface Options extends JsonOption {
   file: string[];
   task?: string;
   context?: string;
+  skill?: string;
+  metadata?: string;
 }
 
 interface Outcome {
@@ -37,6 +39,17 @@ async function filePart(path: string): Promise<Part> {
     };
   } catch (error) {
     throw new SkepError('unreadable-file', `Cannot send ${path}: ${messageOf(error)}. Choose another file.`);
+  }
+}
+
+function metadataOf({ skill, metadata }: Options): Metadata | undefined {
+  if (metadata === undefined) return skill === undefined ? undefined : { skillId: skill };
+  try {
+    const given: unknown = JSON.parse(metadata);
+    if (given?.constructor !== Object) throw new Error('it is not an object');
+    return { ...given, ...(skill && { skillId: skill }) };
+  } catch (error) {
+    throw new SkepError('bad-metadata', `Cannot read --metadata: ${messageOf(error)}. Give a JSON object.`);
   }
 }
 
@@ -110,12 +123,20 @@ export function addSendCommand(program: Command): void {
     .option('--file <path>', 'attach a file; may be repeated', (path, all: string[]) => [...all, path], [])
     .option('--task <id>', 'answer a task that waits for input')
     .option('--context <id>', 'go on with an earlier conversation')
+    .option('--skill <id>', "the skill, or the colony's capability, that should do it")
+    .option('--metadata <json>', "the message's metadata, such as a plan for the colony")
     .addOption(jsonOption())
     .action(async (target: string, text: string | undefined, options: Options) => {
       const files = await Promise.all(options.file.map(filePart));
       const parts: Part[] = text ? [{ kind: 'text', text }, ...files] : files;
       if (parts.length === 0)
         throw new SkepError('empty-message', 'There is nothing to send. Give a text or --file.');
-      report(await ask(target, { parts, taskId: options.task, contextId: options.context }), options);
+      const outgoing = {
+        parts,
+        taskId: options.task,
+        contextId: options.context,
+        metadata: metadataOf(options),
+      };
+      report(await ask(target, outgoing), options);
     });
 }

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { AgentClient } from '../../a2a/client/agent-client.ts';
 import { OPEN_CALLER } from '../../a2a/gate.ts';
 import type { Verdict } from '../../a2a/result-signature.ts';
-import { idSchema, partSchema, type WireTask } from '../../a2a/wire.ts';
+import { idSchema, metadataSchema, partSchema, type WireTask } from '../../a2a/wire.ts';
 import { quoteSchema } from '../../payments/order.ts';
 import type { Host } from '../host.ts';
 import {
@@ -66,6 +66,7 @@ export const remoteRouter = router({
         parts: z.array(partSchema).min(1),
         taskId: idSchema.optional(),
         contextId: idSchema.optional(),
+        metadata: metadataSchema.optional(),
         /** For a priced agent: whether the caps may stand in for the owner, and the quote that the owner agreed to. */
         unattended: z.boolean().default(false),
         approved: quoteSchema.optional(),
