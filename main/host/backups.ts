@@ -115,12 +115,12 @@ export function createBackup(host: Host, options: { folder?: string; passphrase?
 
 /** Points agents at this data folder's copies of their skills, for a backup that was made of another. */
 async function relocateSkills(database: Database, formerHome: string, home: string): Promise<void> {
-  const { sep, join: joinFormer } = formerHome.startsWith('/') ? posix : win32;
-  const prefix = joinFormer(formerHome, SKILLS) + sep;
+  const former = formerHome.startsWith('/') ? posix : win32;
+  const prefix = former.join(formerHome, SKILLS) + former.sep;
   const agents = new AgentStore(database);
   for (const agent of await agents.all()) {
     for (const skill of agent.skills.filter(({ folder }) => folder.startsWith(prefix))) {
-      const moved = join(home, SKILLS, ...skill.folder.slice(prefix.length).split(sep));
+      const moved = join(home, SKILLS, ...skill.folder.slice(prefix.length).split(former.sep));
       await moveSkillHistory(database, skill.folder, moved);
       skill.folder = moved;
     }

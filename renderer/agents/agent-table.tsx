@@ -3,6 +3,7 @@ import { useVirtualizer } from '@tanstack/react-virtual';
 import { memo, type ReactNode, useDeferredValue, useRef } from 'react';
 import { useTranslation } from 'react-i18next';
 import type { Agent } from '../api/client.ts';
+import { BeesBesideAgents } from '../features/colony/bee-table.tsx';
 import { modelOf, useOverview } from '../features/models/data.ts';
 import { Copyable, RelativeTime } from '../kit/index.ts';
 import { AgentMenu, PowerButton } from './agent-controls.tsx';
@@ -133,6 +134,7 @@ export function AgentTable({ agents }: { agents: Agent[] }): ReactNode {
           <tr style={{ height: Math.max(0, virtualizer.getTotalSize() - (rows.at(-1)?.end ?? 0)) }} />
         </tbody>
       </Table>
+      <BeesBesideAgents />
     </div>
   );
 }

@@ -3,6 +3,7 @@ import type { ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
 import type { Verdict } from '../../main/a2a/result-signature.ts';
 import type { Message, Part, TaskState } from '../../main/tasks/task.ts';
+import { PlanGraph } from '../features/colony/plan-graph.tsx';
 import { QuizResult } from '../features/quiz/quiz-result.tsx';
 import { CopyIcon, ErrorNote } from '../kit/index.ts';
 import { Parts, textOf } from '../tasks/parts.tsx';
@@ -19,6 +20,8 @@ interface TurnProps {
   progress?: Progress;
   /** Of a task that this host stores. */
   taskKey?: number;
+  /** Shown between the messages and the answer. */
+  plan?: ReactNode;
   /** More for the line under the answer. */
   children?: ReactNode;
 }
@@ -31,6 +34,7 @@ export function Turn({
   signature,
   progress,
   taskKey,
+  plan,
   children,
 }: TurnProps): ReactNode {
   const { t } = useTranslation('tasks');
@@ -47,6 +51,7 @@ export function Turn({
           <Parts parts={parts} typed={role === 'user'} />
         </div>
       ))}
+      {plan}
       <QuizResult
         parts={answer}
         streamed={state === 'working' ? progress?.data : undefined}
@@ -86,6 +91,7 @@ export function StoredTurn({ detail, children }: { detail: TaskDetail; children?
       signature={detail.signature}
       progress={progressOf(detail)}
       taskKey={key}
+      plan={<PlanGraph task={detail.task} />}
     >
       {children}
     </Turn>

@@ -4,8 +4,8 @@ import { fileToBase64, formatBytes } from '../../../kit/index.ts';
 
 export type Source = Inputs['skills']['preview']['source'];
 
-/** What fits in one request to the host once it is encoded. */
-const UPLOAD_BYTES = 23e6;
+/** The host's limits for a skill folder. */
+const UPLOAD_BYTES = 200 * 2 ** 20;
 const UPLOAD_FILES = 5_000;
 /** The host leaves these out too. Skipping them here saves reading them at all. */
 const BULKY_FOLDERS = /(^|\/)(\.git|node_modules|\.?venv)\//;
