@@ -1,3 +1,4 @@
+import { chmodSync, existsSync } from 'node:fs';
 import Sqlite from 'better-sqlite3';
 import { Kysely, SqliteDialect, type SqliteDatabase, type SqliteStatement } from 'kysely';
 import { LRUCache } from 'lru-cache';
@@ -16,7 +17,10 @@ function withStatementCache(sqlite: Sqlite.Database): SqliteDatabase {
 }
 
 export async function openDatabase(file: string): Promise<Database> {
+  const isNew = !existsSync(file);
   const sqlite = new Sqlite(file);
+  // The folder may be one that others can read. SQLite gives its journals the same mode.
+  if (isNew && !sqlite.memory) chmodSync(file, 0o600);
   const database: Database = new Kysely({
     dialect: new SqliteDialect({ database: withStatementCache(sqlite) }),
   });
