@@ -1,23 +1,14 @@
 import { initTRPC } from '@trpc/server';
 import { ZodError, z } from 'zod';
-import { SkepError } from '../../base/errors.ts';
+import { SkepError, messageOf } from '../../base/errors.ts';
 import { ApprovalNeeded } from '../../payments/order.ts';
 import type { Host } from '../host.ts';
-
-/** Our own messages are sentences that name their field. Zod's need it named. */
-function describe({ issues }: ZodError): string {
-  return issues
-    .map(({ path, message }) =>
-      path.length > 0 && !message.endsWith('.') ? `${path.join('.')}: ${message}` : message,
-    )
-    .join('; ');
-}
 
 const trpc = initTRPC.context<{ host: Host }>().create({
   isDev: false,
   errorFormatter: ({ shape, error: { cause } }) => ({
     ...shape,
-    message: cause instanceof ZodError ? describe(cause) : shape.message,
+    message: cause instanceof ZodError ? messageOf(cause) : shape.message,
     data: {
       ...shape.data,
       reason: cause instanceof SkepError ? (cause.code as string) : undefined,
