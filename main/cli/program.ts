@@ -16,6 +16,7 @@ import { addQuizCommand } from './commands/quiz.ts';
 import { addRemotesCommand } from './commands/remotes.ts';
 import { addSendCommand } from './commands/send.ts';
 import { addServeCommand } from './commands/serve.ts';
+import { addSettingsCommand } from './commands/settings.ts';
 import { addTasksCommand } from './commands/tasks.ts';
 import { oneLine } from './output.ts';
 
@@ -24,6 +25,7 @@ const COMMANDS = [
   addOpenCommand,
   addServeCommand,
   addAgentCommands,
+  addSettingsCommand,
   addSendCommand,
   addRemotesCommand,
   addTasksCommand,
