@@ -24,7 +24,7 @@ export async function freePort(
   reserved: ReadonlySet<number> = new Set(),
 ): Promise<number> {
   for (let port = first; ; port += 1) {
-    if (reserved.has(port)) continue;
+    if (port !== 0 && reserved.has(port)) continue;
     const server = createServer();
     try {
       return await listen(server, host, port > 65_535 ? 0 : port);

@@ -4,6 +4,7 @@ import { SkepError, messageOf } from '../base/errors.ts';
 import type { AgentSettings } from '../host/agent-settings.ts';
 import { dataFolder } from '../host/home.ts';
 import type { Host } from '../host/host.ts';
+import { HOST_SOURCE } from '../host/logbook.ts';
 import { serve, type Served } from '../host/serve.ts';
 import type { LogLine } from '../storage/log-store.ts';
 import { logLine, print, printable, type JsonOption } from './output.ts';
@@ -36,7 +37,7 @@ export async function runHost(folders: string[], flags: ServeFlags): Promise<Ser
       '--slots and --drain-seconds are for hosts that share a database. Add --database.',
     );
   }
-  const auth = flags.auth ?? (/^(false|0)$/i.test(env.AUTH__ENABLED ?? '') ? 'open' : undefined);
+  const auth = flags.auth ?? authOf(env);
   const chosen = Object.entries({ auth, core, maxConcurrent }).filter(([, value]) => value !== undefined);
   const colony =
     flags.colonyPort !== undefined || flags.colonyHost
@@ -62,6 +63,8 @@ export async function runHost(folders: string[], flags: ServeFlags): Promise<Ser
   });
   closeOnExit(served.host, flags);
   print(flags, served.ready, describe);
+  for (const text of served.warnings)
+    showLine(served.host, { source: HOST_SOURCE, at: Date.now(), level: 'warn', text });
   for (const { id, failure } of served.host.agents.all()) {
     if (failure)
       showLine(served.host, {
@@ -73,6 +76,12 @@ export async function runHost(folders: string[], flags: ServeFlags): Promise<Ser
   }
   showLog(served.host);
   return served;
+}
+
+/** Bindu's switch. Only a plain no opens the agents. */
+function authOf({ AUTH__ENABLED: enabled }: NodeJS.ProcessEnv): ServeFlags['auth'] {
+  if (!enabled) return undefined;
+  return /^(false|0)$/i.test(enabled) ? 'open' : 'signed';
 }
 
 function describe({ panel, agents, colony }: Served['ready']): string {

@@ -32,6 +32,8 @@ export interface NewAgent {
 
 /** The host's agents. What the owner asks of one here is remembered for the next launch. */
 export class Agents {
+  /** Where the search starts for an agent that has no port yet. 0 takes any free one. */
+  firstPort = FIRST_PORT;
   readonly #host: Host;
   readonly #agents = new Map<string, HostedAgent>();
   readonly #naming = new KeyedLock();
@@ -171,7 +173,7 @@ export class Agents {
       const reserved = new Set(
         others.flatMap((other) => other.settings.port ?? this.#offeredPorts.get(other) ?? []),
       );
-      const port = await freePort(agent.settings.host, FIRST_PORT, reserved.add(BINDU_CORE_PORT));
+      const port = await freePort(agent.settings.host, this.firstPort, reserved.add(BINDU_CORE_PORT));
       this.#offeredPorts.set(agent, port);
       return port;
     });

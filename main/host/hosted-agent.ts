@@ -277,7 +277,13 @@ export class HostedAgent {
   async #fail(error: unknown): Promise<unknown> {
     const code = codeOf(error);
     const freePort = code === 'port-taken' ? await this.host.agents.freePort(this) : undefined;
-    if (freePort && error instanceof Error) error.message += ` Port ${freePort} is free.`;
+    if (freePort && error instanceof Error) {
+      const { port } = this.#settings;
+      const holder = this.host.agents.all().find((other) => other.url && other.port === port);
+      if (holder)
+        error.message = `Port ${port} is in use by the agent ${holder.record.name}. Choose another port.`;
+      error.message += ` Port ${freePort} is free.`;
+    }
     this.log.error(`Could not start: ${messageOf(error)}`);
     this.#enter('failed', { code, message: messageOf(error), freePort });
     return error;

@@ -14,7 +14,7 @@ export interface ServeOptions extends HostOptions {
   allowCode?: boolean;
   /** `false` leaves the agents that were running last time stopped. */
   resume?: boolean;
-  /** The first folder's agent gets it and the others follow. 0 picks free ones. */
+  /** The first folder's agent gets it, and the others follow, as do agents added later. 0 picks free ones. */
   port?: number;
   panelPort?: number;
   /** Where a TLS proxy serves the panel, such as `https://skep.example.com`. */
@@ -33,6 +33,8 @@ export interface Served {
   host: Host;
   address: HostAddress;
   ready: { panel: string; agents: { name: string; url?: string; did: string }[]; colony?: string };
+  /** What was not done quite as asked. */
+  warnings: string[];
 }
 
 /** A host with its control API and agents running. If a folder's agent cannot start, nothing is left running. */
@@ -42,8 +44,13 @@ export async function serve(options: ServeOptions): Promise<Served> {
   try {
     await options.prepare?.(host);
     const named = new Set<HostedAgent>();
-    for (const folder of folders)
-      for (const agent of await addPath(host, folder, allowCode)) named.add(agent);
+    const warnings: string[] = [];
+    for (const folder of folders) {
+      const added = await addPath(host, folder, allowCode);
+      for (const agent of added.agents) named.add(agent);
+      warnings.push(...added.warnings);
+    }
+    if (port !== undefined) host.agents.firstPort = port;
     host.agents.overrideAll({
       ...(listen && { host: listen }),
       ...(host.sharing && port === 0 && { port }),
@@ -62,6 +69,8 @@ export async function serve(options: ServeOptions): Promise<Served> {
     );
     host.redactor.learn(token);
     await Promise.all([...named].map((agent) => host.agents.start(agent)));
+    if (!host.sharing) warnings.push(...(await moveAside(host, named)));
+    for (const warning of warnings) host.log.warn(warning);
     if (options.colony) named.add(await host.colony.turnOnForThisRun(options.colony, overrides));
     if (resume) await host.agents.resume();
     await host.sharing?.follow(host);
@@ -76,9 +85,25 @@ export async function serve(options: ServeOptions): Promise<Served> {
     const shown = folders.length > 0 ? [...named] : host.agents.all().filter((agent) => agent.url);
     const agents = shown.map((agent) => ({ name: agent.record.name, url: agent.url, did: agent.record.did }));
     const [colony] = await host.colony.joinUrls();
-    return { host, address: { url, token }, ready: { panel: panelUrl({ url, token }), agents, colony } };
+    const address = { url, token };
+    return { host, address, ready: { panel: panelUrl(address), agents, colony }, warnings };
   } catch (error) {
     await host[Symbol.asyncDispose]();
     throw error;
   }
+}
+
+/** Two agents that keep one port would race for it at every launch, so those that were not asked for give way. */
+async function moveAside(host: Host, running: Set<HostedAgent>): Promise<string[]> {
+  const holders = new Map([...running].map((agent) => [agent.port, agent.record.name]));
+  const moves: string[] = [];
+  for (const agent of host.agents.all()) {
+    const { port } = agent.settings;
+    if (running.has(agent) || !holders.has(port)) continue;
+    await agent.configure({ port: await host.agents.freePort(agent) });
+    moves.push(
+      `Port ${port} went to ${holders.get(port)}, so ${agent.record.name} has moved to port ${agent.settings.port}.`,
+    );
+  }
+  return moves;
 }

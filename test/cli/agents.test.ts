@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { serveSkep, skep } from '../support/cli.ts';
-import { ECHO_SKILL, skillFolder } from '../support/host.ts';
+import { ECHO_SKILL, QUIZ_SKILL, skillFolder, skillText } from '../support/host.ts';
 import { scratchFolder } from '../support/scratch.ts';
 
 test('serve starts the folders in argument order, and the same folder is the same agent next time', async () => {
@@ -43,6 +43,9 @@ test.for([
   [['serve', '/no/such/folder'], {}, /does not exist/],
   [['serve', '--port', 'x'], {}, /whole number/],
   [['serve', ECHO_SKILL], { SKEP_PASSPHRASE: '' }, /SKEP_PASSPHRASE/],
+  [['serve', ECHO_SKILL, QUIZ_SKILL, '--port', '65535'], {}, /^skep: port: .*65535\n/],
+  [['list'], { SKEP_LIMITS: 'skilFiles=9' }, /"skilFiles=9".*skillFiles/],
+  [['settings', 'echo', 'port'], {}, /SETTING=VALUE/],
   [['strat'], {}, /strat/],
 ] as const)('%j fails with one line that names the cause', async ([words, env, cause]) => {
   const { code, stdout, stderr } = await skep([...words], env);
@@ -61,4 +64,29 @@ test('with no host to sign, send says so', async () => {
   const { agents } = await serveSkep([ECHO_SKILL, '--port', '0']);
   const { stderr } = await skep(['send', agents[0]!.url!, 'hello']);
   expect(stderr).toMatch(/echo refused an unsigned request.*not running.*skep serve/);
+});
+
+test('a broken skill among others is named and left out, and alone it is refused', async () => {
+  const folder = scratchFolder({ 'good/SKILL.md': skillText('good'), 'bad/skill.yaml': 'name: [x' });
+  const { agents, run } = await serveSkep([folder, '--port', '0']);
+  expect(agents.map((agent) => agent.name)).toEqual(['good']);
+  const warned = expect.stringMatching(/Left out a skill: .*bad.skill\.yaml:1/);
+  expect(await run('logs')).toMatchObject({ stdout: warned });
+  expect(await run('add', folder)).toMatchObject({ code: 0, stderr: warned });
+  expect(await run('add', `${folder}/bad`)).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('YAML'),
+  });
+});
+
+test('settings shows, changes and resets, and SKEP_LIMITS moves a default', async () => {
+  const { run } = await serveSkep([ECHO_SKILL, '--port', '0'], {
+    SKEP_LIMITS: 'queuedTasks=7, jsonDepth=200',
+  });
+  const settings = async (...changes: string[]) =>
+    JSON.parse((await run('settings', 'echo', ...changes, '--json')).stdout);
+  expect((await run('settings', 'echo')).stdout).toMatch(/^maxQueued +7$/m);
+  expect(await settings('maxQueued=50000', 'auth=open')).toMatchObject({ maxQueued: 50_000, auth: 'open' });
+  expect(await settings('maxQueued=')).toMatchObject({ maxQueued: 7, auth: 'open' });
+  expect((await run('settings', 'echo', 'maxQueud=1')).stderr).toContain('maxQueud');
 });

@@ -1,4 +1,4 @@
-import { existsSync, writeFileSync } from 'node:fs';
+import { existsSync, statSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
@@ -104,7 +104,7 @@ test('removing can be undone, and deleting for good spares a linked folder', asy
   const { api, host, agent } = await startHost({ folders: [linked] });
   const { did } = await api.agents.remove.mutate({ id: 'linked' });
   expect(await api.agents.list.query()).toEqual([]);
-  expect(await api.agents.addPath.mutate({ path: linked })).toMatchObject([{ did }]);
+  expect((await api.agents.addPath.mutate({ path: linked })).agents).toMatchObject([{ did }]);
   await expect(api.agents.purge.mutate({ id: agent.id })).rejects.toThrow('Remove it first');
 
   const [copied] = await api.agents.addBundled.mutate({ skill: 'echo' });
@@ -141,3 +141,33 @@ test('a second host on one data folder is refused', async () => {
   const { home } = await startHost();
   await expect(startHost({ home })).rejects.toThrow(`already running on ${home}`);
 });
+
+test('an agent gives its port up to one that is asked for by number, and says so', async () => {
+  const first = await startHost({ folders: [ECHO_SKILL] });
+  const port = first.agent.port!;
+  await first.close();
+
+  const { host, api, warnings } = await startHost({ home: first.home, folders: [skillFolder('new')], port });
+  const echo = host.agents.get('echo');
+  expect([host.agents.get('new').port, echo.state]).toEqual([port, 'running']);
+  expect(warnings).toEqual([`Port ${port} went to new, so echo has moved to port ${echo.port}.`]);
+  await expect(api.agents.update.mutate({ id: 'echo', settings: { port } })).rejects.toThrow(
+    'in use by the agent new',
+  );
+});
+
+test('an agent that is added later looks for a port from the one that was asked for', async () => {
+  const taken = await silentServer();
+  const { api } = await startHost({ port: taken });
+  await api.agents.addBundled.mutate({ skill: 'echo' });
+  expect((await api.agents.start.mutate({ id: 'echo' })).settings.port).toBeGreaterThan(taken);
+});
+
+test.skipIf(process.platform === 'win32')(
+  'other users cannot read the database, its journal or the keys',
+  async () => {
+    const { home } = await startHost({ folders: [ECHO_SKILL] });
+    for (const name of ['skep.db', 'skep.db-wal', 'vault.json', 'host.json'])
+      expect(statSync(join(home, name)).mode & 0o077, name).toBe(0);
+  },
+);

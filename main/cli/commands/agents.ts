@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import type { AgentSummary } from '../../host/agent-summary.ts';
-import { columns, jsonOption, print, type JsonOption } from '../output.ts';
+import { columns, jsonOption, oneLine, print, type JsonOption } from '../output.ts';
 import { runningHost } from '../running-host.ts';
 
 function agentTable(agents: AgentSummary[]): string {
@@ -21,7 +21,11 @@ export function addAgentCommands(program: Command): void {
     .addOption(jsonOption())
     .action(async (dir: string, options: JsonOption & { allowCode?: boolean; install?: boolean }) => {
       const { api } = await runningHost();
-      const agents = await api.agents.addPath.mutate({ path: resolve(dir), allowCode: options.allowCode });
+      const { agents, warnings } = await api.agents.addPath.mutate({
+        path: resolve(dir),
+        allowCode: options.allowCode,
+      });
+      for (const warning of warnings) console.error(oneLine(warning));
       for (const { id, code } of agents) if (code && options.install) await api.code.install.mutate({ id });
       print(options, agents, agentTable);
     });

@@ -3,7 +3,7 @@ import { SkepError } from '../../base/errors.ts';
 import { packagePath } from '../../base/package-path.ts';
 import { importSkills } from '../../skills/import.ts';
 import type { SkillSource } from '../../storage/agent-store.ts';
-import { addCopies, addPath } from '../add-path.ts';
+import { addPath, addSkills } from '../add-path.ts';
 import { LIVE_SETTINGS } from '../agent-settings.ts';
 import { unusableSkill } from '../agent-skills.ts';
 import { summarize, type AgentSummary } from '../agent-summary.ts';
@@ -40,15 +40,16 @@ export const agentsRouter = router({
 
   addPath: procedure
     .input(z.object({ path: z.string().min(1), allowCode: z.boolean().optional() }))
-    .mutation(async ({ ctx: { host }, input }) =>
-      (await addPath(host, input.path, input.allowCode)).map(summarize),
-    ),
+    .mutation(async ({ ctx: { host }, input }) => {
+      const { agents, warnings } = await addPath(host, input.path, input.allowCode);
+      return { agents: agents.map(summarize), warnings };
+    }),
 
   /** A copy, so that the owner can edit it. */
   addBundled: procedure
     .input(z.object({ skill: z.enum(['quiz-generation', 'echo']) }))
     .mutation(async ({ ctx: { host }, input }) =>
-      (await addCopies(host, packagePath('skills', input.skill))).map(summarize),
+      (await addSkills(host, packagePath('skills', input.skill), { link: false })).agents.map(summarize),
     ),
 
   duplicate: agentProcedure.mutation(async ({ ctx: { host, agent } }) => {
