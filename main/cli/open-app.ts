@@ -2,7 +2,7 @@ import { createRequire } from 'node:module';
 import { messageOf, SkepError } from '../base/errors.ts';
 import { packagePath } from '../base/package-path.ts';
 import { panelUrl } from '../host/client.ts';
-import { findRunningHost } from '../host/discovery.ts';
+import { findRunningHost, remoteAddress } from '../host/discovery.ts';
 import { dataFolder } from '../host/home.ts';
 import { nodeScript, variablesLike } from '../processes/environment.ts';
 import { describeExit, launch, run } from '../processes/launch.ts';
@@ -18,11 +18,13 @@ const SHUTDOWN_MS = 15_000;
 
 /** Runs the desktop app until it quits. Where it cannot run, the same panel is served to a browser. */
 export async function openApp(): Promise<void> {
+  const { SKEP_ATTACH } = process.env;
+  const remote = SKEP_ATTACH ? remoteAddress(SKEP_ATTACH) : undefined;
   try {
     await runShell();
   } catch (error) {
     console.error(`${oneLine(messageOf(error))} Use the panel in a browser instead.`);
-    const running = await findRunningHost(dataFolder());
+    const running = remote ?? (await findRunningHost(dataFolder()));
     if (running) console.log(`The panel is at ${panelUrl(running)}`);
     else await (await import('./run-host.ts')).runHost([], {});
   }

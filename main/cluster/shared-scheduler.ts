@@ -13,6 +13,9 @@ import { Worker, type WorkerTools } from './worker.ts';
 /** The load is counted no more often than this, unless the queue is nearly full. */
 const RECOUNT_MS = 250;
 
+/** A stream stops waiting for a moment at each event, so a drain ends only after this long with no waiter. */
+const QUIET_MS = 250;
+
 export function hostDraining(): TaskError {
   return new TaskError('agent-stopped', 'This host is shutting down. Send the message again.');
 }
@@ -75,7 +78,11 @@ export class SharedScheduler implements Scheduler {
   async drain(): Promise<void> {
     this.#draining = true;
     await this.worker.finish();
-    while (this.#admitting + this.#waiting > 0) await this.#requestEnded.next();
+    const busy = (): boolean => this.#admitting + this.#waiting > 0;
+    do {
+      while (busy()) await this.#requestEnded.next();
+      await sleep(QUIET_MS);
+    } while (busy());
   }
 
   async stop(): Promise<void> {

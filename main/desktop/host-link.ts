@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { SkepError } from '../base/errors.ts';
 import { packagePath } from '../base/package-path.ts';
 import type { HostAddress } from '../host/client.ts';
-import { findRunningHost } from '../host/discovery.ts';
+import { answersAt, findRunningHost, remoteAddress } from '../host/discovery.ts';
 import { nodeScript, variablesLike } from '../processes/environment.ts';
 import { describeExit, launch } from '../processes/launch.ts';
 import type { Life } from '../processes/supervisor.ts';
@@ -19,6 +19,17 @@ export interface HostLink extends Life {
 export async function linkToHost(home: string, signal: AbortSignal): Promise<HostLink> {
   const running = await findRunningHost(home);
   return running ? attach(home, running) : spawnHost(home, signal);
+}
+
+/** The panel reconnects by itself when a tunnel drops, so this link never ends. */
+export async function linkToRemoteHost(panel: string): Promise<HostLink> {
+  const address = remoteAddress(panel);
+  if (await answersAt(address))
+    return { address, ended: new Promise(() => undefined), stop: () => Promise.resolve() };
+  throw new SkepError(
+    'host-unreachable',
+    `No host answers at ${address.url} with that token. Check the tunnel or certificate, and SKEP_ATTACH.`,
+  );
 }
 
 function attach(home: string, address: HostAddress): HostLink {

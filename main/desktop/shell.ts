@@ -5,14 +5,16 @@ import { connectToHost, type HostClient, panelUrl } from '../host/client.ts';
 import { supervise } from '../processes/supervisor.ts';
 import { type TrayAgent, watchAgents } from './agent-watch.ts';
 import { serveBridge } from './bridge.ts';
-import { linkToHost } from './host-link.ts';
+import { linkToHost, linkToRemoteHost } from './host-link.ts';
 import { applicationMenu, type MenuActions, trayMenu } from './menus.ts';
 import { PanelWindow } from './window.ts';
 import { wordsFor } from './words.ts';
 
 /** The window, menus and tray, around a host that it keeps alive. Create it once the app is ready. */
 export class Shell {
-  readonly window = new PanelWindow();
+  /** The panel of a host on another machine, to show in place of this folder's. */
+  readonly #remote = process.env.SKEP_ATTACH;
+  readonly window = new PanelWindow({ bridged: !this.#remote });
   readonly #home: string;
   readonly #words = wordsFor(app.getLocale());
   readonly #tray = new Tray(packagePath('resources', 'tray.png'));
@@ -62,7 +64,7 @@ export class Shell {
     this.#supervising = supervise({
       signal: this.#quitting.signal,
       start: async (signal) => {
-        const link = await linkToHost(this.#home, signal);
+        const link = await (this.#remote ? linkToRemoteHost(this.#remote) : linkToHost(this.#home, signal));
         this.#api = connectToHost(link.address);
         void this.window.pointAt(panelUrl(link.address));
         return link;

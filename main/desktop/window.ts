@@ -7,13 +7,16 @@ const ALLOWED_PERMISSION = 'clipboard-sanitized-write';
 
 /** The one window. It shows the host's panel and can go nowhere else. Closing it leaves the agents running. */
 export class PanelWindow {
+  readonly #preload?: string;
   #window?: BrowserWindow;
   #url?: string;
   #loaded?: Promise<boolean>;
   /** Asked for before the host was ready. It opens once there is a panel to show. */
   #waiting?: { command?: PanelCommand };
 
-  constructor() {
+  /** A panel that is not `bridged` gets no `window.skep`: this computer's paths mean nothing to a remote host. */
+  constructor({ bridged }: { bridged: boolean }) {
+    this.#preload = bridged ? packagePath('out', 'preload', 'index.cjs') : undefined;
     const { defaultSession } = session;
     defaultSession.setPermissionRequestHandler((_page, asked, answer) =>
       answer(asked === ALLOWED_PERMISSION),
@@ -59,7 +62,7 @@ export class PanelWindow {
       autoHideMenuBar: true,
       backgroundColor: nativeTheme.shouldUseDarkColors ? '#141312' : '#ffffff',
       webPreferences: {
-        preload: packagePath('out', 'preload', 'index.cjs'),
+        preload: this.#preload,
         sandbox: true,
         contextIsolation: true,
         spellcheck: false,

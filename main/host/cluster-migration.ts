@@ -103,7 +103,11 @@ async function copyOnce(source: Source, cluster: Cluster, passphrase: string): P
     }
     const agents = records
       .filter(({ removedAt }) => !removedAt)
-      .map(({ name, did, code, settings }) => ({ name, did, shareable: !code && settings.core !== 'bindu' }));
+      .map(({ name, did, skills, settings }) => ({
+        name,
+        did,
+        shareable: skills.length > 0 && settings.core !== 'bindu',
+      }));
     const migration = { from: source.home, at: Date.now(), rows, agents };
     await noteIn(transaction).set(migration);
     return { ...migration, copied: true };

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { isLoopback } from '../a2a/outbound.ts';
 import { SkepError } from '../base/errors.ts';
 import { KeyedLock } from '../base/keyed-lock.ts';
+import { unshareable } from '../cluster/errors.ts';
 import { Bee } from '../colony/bee/bee.ts';
 import type { Worker } from '../colony/bee/endpoint.ts';
 import { runTask } from '../colony/run-task.ts';
@@ -100,6 +101,7 @@ export class Memberships {
   /** Nothing is stored unless the queen admits the agent, so a wrong URL or token shows at once. */
   join(agent: HostedAgent, membership: Membership, token: string): Promise<void> {
     return this.#turns.run(agent.id, async () => {
+      if (this.#host.sharing) throw unshareable('A bee');
       if (!agent.url)
         throw new SkepError('agent-stopped', `${agent.record.name} is not running. Start it first.`);
       await this.#refuseOwnQueen(agent, membership);
@@ -130,7 +132,8 @@ export class Memberships {
   readonly feature: AgentFeature = async (agent) => {
     const membership = await this.#find(agent);
     const token = membership && (await this.#host.vault.get(tokenName(agent)));
-    if (token) {
+    if (token && this.#host.sharing) agent.log.warn(unshareable('A bee').message);
+    else if (token) {
       const bee = this.#beeFor(agent, membership, token);
       this.#bees.set(agent, bee);
       bee.keepJoining();

@@ -4,6 +4,7 @@ import { isLoopback } from '../a2a/outbound.ts';
 import { SkepError, messageOf } from '../base/errors.ts';
 import { KeyedLock } from '../base/keyed-lock.ts';
 import { LIMITS } from '../base/limits.ts';
+import { unshareable } from '../cluster/errors.ts';
 import { originOf } from '../colony/http.ts';
 import { Queen } from '../colony/queen/queen.ts';
 import { newSecret } from '../identity/secrets.ts';
@@ -124,6 +125,7 @@ export class Colony {
   readonly feature: AgentFeature = async (agent) => {
     if (agent !== (await this.agent())) return undefined;
     const host = this.#host;
+    if (host.sharing) throw unshareable("A colony's queen");
     const [address, token] = [await this.address(), await this.token()];
     refuseWeakToken(token, address.host);
     const queen = await Queen.open({ ...address, token, log: agent.log, store: memberStore(host) }).catch(
@@ -150,6 +152,7 @@ export class Colony {
 
   #ensureAgent(): Promise<HostedAgent> {
     return this.#changes.run('', async () => {
+      if (this.#host.sharing) throw unshareable("A colony's queen");
       const stored = await this.#stored.get();
       const queen = { name: 'colony', skills: [], settings: QUEEN_SETTINGS };
       const agent = await this.#host.agents.findOrAdd(({ id }) => id === stored.agentId, queen);

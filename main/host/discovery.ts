@@ -1,6 +1,7 @@
 import { createHmac, randomUUID } from 'node:crypto';
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { SkepError } from '../base/errors.ts';
 import type { HostAddress } from './client.ts';
 
 const PROBE_TIMEOUT_MS = 5_000;
@@ -27,15 +28,30 @@ export function proofOfToken(token: string, challenge: string): string {
   return createHmac('sha256', token).update(challenge).digest('hex');
 }
 
-/** The token goes only to a listener that has first shown that it knows it. */
 export async function findRunningHost(home: string): Promise<HostAddress | undefined> {
   const address = await lastAddress(home);
-  if (!address) return undefined;
+  return address && (await answersAt(address)) ? address : undefined;
+}
+
+/** A panel's URL as `SKEP_ATTACH` gives it. */
+export function remoteAddress(panel: string): HostAddress {
+  const url = URL.parse(panel);
+  const token = url?.searchParams.get('token');
+  if (url && token && /^(https:|http:\/\/(127\.0\.0\.1|localhost|\[::1\])(:|$))/.test(url.origin))
+    return { url: url.origin, token };
+  throw new SkepError(
+    'bad-panel-url',
+    "SKEP_ATTACH must be a panel's URL with its token. Use https://…/?token=…, or http://127.0.0.1:PORT/?token=… through a tunnel.",
+  );
+}
+
+/** The token goes only to a listener that has first shown that it knows it. */
+export async function answersAt(address: HostAddress): Promise<boolean> {
   const challenge = randomUUID();
   const proof = await fetch(`${address.url}/proof?challenge=${challenge}`, {
     signal: AbortSignal.timeout(PROBE_TIMEOUT_MS),
   })
     .then((response) => response.text())
     .catch(() => undefined);
-  return proof === proofOfToken(address.token, challenge) ? address : undefined;
+  return proof === proofOfToken(address.token, challenge);
 }

@@ -60,7 +60,8 @@ export class Logbook {
       for (const [source, own] of Map.groupBy(lines, (line) => line.source))
         await this.#prune(source, own.length);
     } catch (error) {
-      console.error(`Skep could not store ${lines.length} log lines: ${messageOf(error)}`);
+      const text = `Could not store ${lines.length} log lines: ${messageOf(error)}`;
+      this.lines.notify({ source: HOST_SOURCE, at: Date.now(), level: 'error', text });
     }
   }
 

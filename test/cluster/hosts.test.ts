@@ -100,7 +100,7 @@ test('an agent that is added, edited, stopped and deleted on one host follows on
 });
 
 test('a webhook hears each event once, from whichever host is left', async (context) => {
-  const { one, two } = await twoHosts(context, OPEN, workshop().start);
+  const { one, two, url } = await twoHosts(context, OPEN, workshop().start);
   const heard: string[] = [];
   const receiver = createServer(async (request, response) => {
     const { id, status } = (await json(request)) as { id: string; status: { state: string } };
@@ -119,7 +119,7 @@ test('a webhook hears each event once, from whichever host is left', async (cont
 
   const third = await workshop().start({
     ...OPEN,
-    cluster: { url: one.host.sharing!.cluster.postgres.pool.options.connectionString! },
+    cluster: { url },
   });
   await Promise.all([one.close(), two.close()]);
   for (const id of ids) await rpc(third.agent.url!, 'tasks/cancel', { id });
@@ -146,6 +146,7 @@ test('what cannot be shared is refused, and says so', async (context) => {
   await expect(api.data.backUp.mutate({})).rejects.toThrow('pg_dump');
   await expect(api.data.restore.mutate({ path: scratchFolder() })).rejects.toThrow('pg_restore');
   await expect(host.vault.protect('another passphrase')).rejects.toThrow('other hosts');
+  await expect(host.colony.turnOn()).rejects.toThrow('queen belongs to one machine');
   const code = { folder: skillFolder('code'), linked: true, description: '' };
   await expect(host.agents.add({ skills: [], code })).rejects.toThrow(
     /written in code belongs to one machine/,

@@ -26,7 +26,7 @@ function describe({ copied, from, at, rows, agents }: Migration): string {
   const lines = agents.map(({ name, did, shareable }) =>
     shareable
       ? `${name} keeps ${did}`
-      : `${name} runs code or the Python core, so shared hosts cannot start it`,
+      : `${name} is a code agent, a queen or on the Python core, so hosts that share a database cannot start it`,
   );
   return [`Copied and checked ${from}. Tasks: ${rows.tasks}.`, ...lines].join('\n');
 }
