@@ -100,7 +100,7 @@ export class Round {
   /** An agent that has just been paid gets a second try, as Skep's agents owe one and nobody else can be paid. */
   async #engage(candidate: Candidate, bid: RankedBid, options: AwardOptions): Promise<WireTask> {
     const { buyer, approved, unattended = false } = options;
-    const send = (through?: Through): Promise<WireTask> => this.#send(candidate, through, options.parts);
+    const send = (through?: Through): Promise<WireTask> => this.#send(candidate, bid, through, options.parts);
     if (!buyer) return send();
     const order = {
       key: this.id,
@@ -118,14 +118,17 @@ export class Round {
     }
   }
 
-  async #send(candidate: Candidate, through?: Through, parts?: Part[]): Promise<WireTask> {
+  async #send(candidate: Candidate, bid: RankedBid, through?: Through, parts?: Part[]): Promise<WireTask> {
     const { task_summary, task_details } = this.#request;
     const text = [task_summary, task_details].filter(Boolean).join('\n\n');
     const messageId = this.#messageIds.get(candidate.url) ?? randomUUID();
     this.#messageIds.set(candidate.url, messageId);
     const client = await candidate.connect(through);
     const signal = AbortSignal.timeout(LIMITS.taskTimeoutMs);
-    const task = await client.ask({ messageId, parts: parts ?? [{ kind: 'text', text }] }, signal);
+    // An agent with several skills should use the one that won.
+    const [best] = bid.skill_matches ?? [];
+    const metadata = best && { skillId: best.skill_id };
+    const task = await client.ask({ messageId, metadata, parts: parts ?? [{ kind: 'text', text }] }, signal);
     const { state, message } = task.status;
     if (state === 'failed' || state === 'rejected' || state === 'canceled') {
       this.#messageIds.delete(candidate.url);

@@ -127,7 +127,10 @@ test('when the winner fails or has gone, the next gets the task, and one that re
   expect(await api.negotiation.award.mutate({ roundId })).toMatchObject({
     status: 'awarded',
     agent: 'quick',
-    task: { artifacts: [{ parts: [{ text: TASK.task_summary }] }] },
+    task: {
+      history: [{ metadata: { skillId: 'quick' } }],
+      artifacts: [{ parts: [{ text: TASK.task_summary }] }],
+    },
     failures: [{ agent: QUIZ.name, reason: expect.stringContaining('not running') }],
   });
 });
