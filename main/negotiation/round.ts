@@ -125,9 +125,9 @@ export class Round {
     this.#messageIds.set(candidate.url, messageId);
     const client = await candidate.connect(through);
     const signal = AbortSignal.timeout(LIMITS.taskTimeoutMs);
-    // An agent with several skills should use the one that won.
+    // An agent with several skills should use the one that won. Bindu's core forgets a skill's id.
     const [best] = bid.skill_matches ?? [];
-    const metadata = best && { skillId: best.skill_id };
+    const metadata = best && { skillId: best.skill_id === 'unknown' ? best.skill_name : best.skill_id };
     const task = await client.ask({ messageId, metadata, parts: parts ?? [{ kind: 'text', text }] }, signal);
     const { state, message } = task.status;
     if (state === 'failed' || state === 'rejected' || state === 'canceled') {

@@ -1,7 +1,9 @@
 import { describe, expect, test } from 'vitest';
+import { needBindu } from '../bindu/support.ts';
 import { post, send, workshop } from '../payments/market.ts';
 import { serveSkep } from '../support/cli.ts';
 import { rpcBody, sending, startReceiver } from '../support/edge.ts';
+import { startHost } from '../support/host.ts';
 import { INVOICES, QUIZ, skillFolder } from './skills.ts';
 
 const TASK = { task_summary: 'Make a quiz about biology' };
@@ -133,6 +135,13 @@ test('when the winner fails or has gone, the next gets the task, and one that re
     },
     failures: [{ agent: QUIZ.name, reason: expect.stringContaining('not running') }],
   });
+});
+
+test('an agent on the Python core bids and wins', async (context) => {
+  needBindu(context);
+  const { api } = await startHost({ folders: [skillFolder(QUIZ)], overrides: { core: 'bindu' } });
+  const roundId = await api.negotiation.collect.mutate({ request: TASK, deadlineMs: 30_000 });
+  expect(await api.negotiation.award.mutate({ roundId })).toMatchObject({ status: 'awarded', failures: [] });
 });
 
 test('skep negotiate lists the bids, best first, and runs the task on request', async () => {
