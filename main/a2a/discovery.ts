@@ -5,6 +5,7 @@ import { VERSION } from '../base/package-path.ts';
 import { didDocument } from '../identity/did.ts';
 import type { Metadata } from '../tasks/task.ts';
 import { binduCard, documentationPath, legacyCard, v1Card } from './card.ts';
+import { namedVersion } from './dialects/version.ts';
 import type { Reply } from './http.ts';
 import { parseJson } from './json.ts';
 import type { Route, RouteRequest, ServedAgent, ServedSkill } from './served-agent.ts';
@@ -60,7 +61,7 @@ export function discoveryRoutes(agent: ServedAgent): Route[] {
   return [
     get('/', () => ({ status: 302, headers: { location: CARD_PATH.slice(1) } })),
     get(CARD_PATH, (route) => {
-      const wantsV1 = String(route.request.headers['a2a-version']).startsWith('1');
+      const wantsV1 = namedVersion(route.request).startsWith('1');
       return cardReply(route, (wantsV1 ? v1Card : legacyCard)(agent, route.baseUrl));
     }),
     get('/.well-known/agent.json', (route) => cardReply(route, binduCard(agent, route.baseUrl))),

@@ -370,3 +370,12 @@ test('no request, however it is mangled, ends in an internal error', async () =>
   );
   expect(logged).toEqual([]);
 });
+
+test('the version may be named in the query', async () => {
+  const { url } = await startEdge();
+  const read = async (path: string): Promise<Json> => (await fetch(url + path)).json();
+  expect(await read('/.well-known/agent-card.json')).toHaveProperty('preferredTransport');
+  expect(await read('/.well-known/agent-card.json?A2A-Version=1.0')).not.toHaveProperty('preferredTransport');
+  expect(await read('/tasks?A2A-Version=1.0')).toMatchObject({ tasks: [] });
+  expect((await read('/tasks?A2A-Version=2.0')).error.message).toContain('does not speak A2A 2.0');
+});
