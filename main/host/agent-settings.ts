@@ -23,7 +23,7 @@ export const agentSettingsSchema = z.strictObject({
     .int()
     .positive()
     .max(WEEK_SECONDS)
-    .default(LIMITS.taskTimeoutMs / 1000),
+    .prefault(Math.ceil(LIMITS.taskTimeoutMs / 1000)),
   /** How often an interrupted task may run again. Its work may then happen twice, so the default is never. */
   retries: z.int().min(0).max(10).default(0),
 });
