@@ -131,7 +131,7 @@ function Actions({ task: { key, id, agentId, state, history } }: Pick<TaskDetail
           icon={IconRefresh}
           label={t('runAgain')}
           loading={again.isPending}
-          onClick={() => again.mutate({ target: agentId, parts })}
+          onClick={() => again.mutate({ target: agentId, parts, metadata: history[0]?.metadata })}
         />
       )}
       <IconButton

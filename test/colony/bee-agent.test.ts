@@ -305,8 +305,8 @@ describe('membership', () => {
   });
 
   test('development mode logs inputs, outputs and tools at debug level, and does not reconnect', async () => {
-    let trouble: unknown;
-    const queen = await scriptedQueen(() => trouble);
+    let isKnown = true;
+    const queen = await scriptedQueen(() => (isKnown ? undefined : [401, {}]));
     const lines: string[] = [];
     const bee = new BeeAgent(
       specOf('dev', ['work']),
@@ -320,7 +320,7 @@ describe('membership', () => {
     await bee.join(queen.url, TOKEN);
     await postJson(`${queen.endpoint()}/bee/task`, { task: { task_id: 't', capability: 'work', input: 2 } });
     expect(lines).toEqual(['[t] Input of work: 2', '[t] Tool double: 2 -> 4', '[t] Output: 4']);
-    trouble = [401, {}];
+    isKnown = false;
     await expect.poll(() => fetch(`${queen.endpoint()}/bee/health`).catch(() => 'closed')).toBe('closed');
     expect(queen.at('/colony/join')).toHaveLength(1);
   });

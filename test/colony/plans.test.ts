@@ -2,7 +2,7 @@ import * as fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
 import { fillIn, readPlan, stepsOf, type Plan } from '../../main/colony/plan.ts';
 import { runPlan } from '../../main/colony/run-plan.ts';
-import { BeeError } from '../../sdk/bee/index.ts';
+import { BeeError, type TaskHandler } from '../../sdk/bee/index.ts';
 import { ECHO_SKILL } from '../support/host.ts';
 import { startModelServer } from '../support/model-server.ts';
 import { gate, joinBee, startColony } from './support.ts';
@@ -90,7 +90,7 @@ test('a plan runs across bees and a local agent, handing on outputs and state, a
 test('a failed step ends the plan and cancels its siblings; a plan that cannot finish never starts', async () => {
   const { url, run } = await startColony({ folders: [ECHO_SKILL] });
   const [started, never] = [gate(), gate()];
-  const slow = vi.fn((_context) => (started.open(), never.passed));
+  const slow = vi.fn<TaskHandler>(() => (started.open(), never.passed));
   await joinBee(url, 'slow', { slow });
   await joinBee(url, 'broken', {
     fail: () => started.passed.then(() => Promise.reject(new BeeError('No.'))),
