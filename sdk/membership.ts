@@ -2,9 +2,10 @@ import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SkepError, messageOf } from '../main/base/errors.ts';
 import type { Services } from '../main/bindu/contract.ts';
-import { connectGrpc, serveGrpc, type Implementation } from '../main/bindu/grpc.ts';
+import { connectGrpc } from '../main/bindu/grpc.ts';
+import { CHANNEL_SCHEME } from '../main/code/channel.ts';
 import { socketAddress, socketPath } from '../main/code/socket.ts';
-import { handlerService } from './handler-service.ts';
+import { serveCallbacks } from './callback-server.ts';
 import { registrationOf } from './registration.ts';
 import type { BinduConfig, MessageHandler, RunningAgent } from './types.ts';
 import { findVenue, type Venue } from './venue.ts';
@@ -26,17 +27,20 @@ interface Membership extends AsyncDisposable {
 async function join(
   venue: Venue,
   request: Partial<Registration['request']>,
-  service: Implementation<'AgentHandler'>,
+  handler: MessageHandler,
 ): Promise<Membership> {
   const resources = new AsyncDisposableStack();
   resources.defer(async () => venue[Symbol.asyncDispose]?.());
   try {
     // Beside the host's own socket, in a folder that no other user can enter and that the host clears away.
-    const address = socketAddress(dirname(socketPath(venue.address)));
-    resources.adopt(await serveGrpc('AgentHandler', service, address), (server) => server.close());
+    const path = socketPath(socketAddress(dirname(socketPath(venue.address))));
+    resources.use(await serveCallbacks(path, handler));
     const core = resources.adopt(connectGrpc('BinduService', venue.address), (client) => client.close());
     const metadata = venue.token === undefined ? undefined : { authorization: `Bearer ${venue.token}` };
-    const agent = await core.RegisterAgent({ ...request, grpcCallbackAddress: address }, { metadata });
+    const agent = await core.RegisterAgent(
+      { ...request, grpcCallbackAddress: CHANNEL_SCHEME + path },
+      { metadata },
+    );
     if (!agent.success) throw new SkepError('registration-refused', agent.error);
     const { agentId } = agent;
     resources.defer(async () => {
@@ -67,20 +71,13 @@ export async function serveHandler(
   handler: MessageHandler,
   bases: string[],
 ): Promise<RunningAgent> {
-  const { name, description = '', version = '', log = console.log } = config;
+  const { name, log = console.log } = config;
   const request = await registrationOf(config, bases);
-  const service = handlerService(handler, {
-    name,
-    description,
-    version,
-    supportsStreaming: config.capabilities?.streaming ?? true,
-    skills: request.skills,
-  });
   const stopping = new AbortController();
   const { signal } = stopping;
 
   async function enter(mayHost: boolean): Promise<Membership> {
-    const joined = await join(await findVenue(mayHost, signal), request, service);
+    const joined = await join(await findVenue(mayHost, signal), request, handler);
     for (const line of [
       `${name} is at ${joined.agent.agentUrl} as ${joined.agent.did}`,
       ...joined.venue.notes,

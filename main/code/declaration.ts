@@ -10,7 +10,7 @@ export type RegisterRequest = Services['BinduService']['RegisterAgent']['request
 
 const LOOPBACK_NAMES = ['localhost', '127.0.0.1'];
 /** The host sends tasks there, so it must be on this computer. */
-const LOCAL_CALLBACK = /^(unix:.+|(localhost|127\.0\.0\.1|\[::1\]):\d+)$/;
+const LOCAL_CALLBACK = /^((skep|unix):.+|(localhost|127\.0\.0\.1|\[::1\]):\d+)$/;
 
 const name = z.string().trim().min(1).max(100);
 

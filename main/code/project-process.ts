@@ -61,10 +61,7 @@ export function launchProject(options: ProjectRun): Promise<Child> {
   const script = project.start.script.replace(/\bnpx (?:-y |--yes )?([\w-]+)/g, (whole, tool: string) =>
     existsSync(join(toolsFolder(project), tool)) ? tool : whole,
   );
-  const shell = isWindows
-    ? { command: 'cmd', args: ['/d', '/s', '/c', script] }
-    : { command: '/bin/sh', args: ['-c', script] };
-  return launch({ ...base, ...shell });
+  return launch({ ...base, command: script, shell: true });
 }
 
 export function packageManager({ folder }: Project): string {

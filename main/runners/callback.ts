@@ -1,32 +1,22 @@
-import { status, type ServiceError } from '@grpc/grpc-js';
 import { SkepError, codeOf } from '../base/errors.ts';
 import type { ChatMessage, HandleRequest, HandleResponse } from '../bindu/contract.ts';
-import type { GrpcClient } from '../bindu/grpc.ts';
 import { messageText } from '../documents/message-text.ts';
-import { Interruption } from '../tasks/attempt.ts';
 import type { RunContext, RunInput, RunResult, Runner } from '../tasks/runner.ts';
 
 /** Bindu's SDK takes no message over 4 MiB. */
 const CONVERSATION_BYTES = 4_000_000;
 
-/** Runs each task by calling a program's `AgentHandler`. */
-export function createCallbackRunner(handler: GrpcClient<'AgentHandler'>, streams: boolean): Runner {
+type Callback = (request: HandleRequest, context: RunContext) => Promise<Partial<HandleResponse>>;
+
+/** Runs each task by calling a program's handler. */
+export function createCallbackRunner(call: Callback): Runner {
   return {
     async run(input, context) {
       const { taskId, contextId } = input;
-      const request = { messages: await conversationOf(input, context.signal), taskId, contextId };
-      const call = streams
-        ? readStream(handler, request, context)
-        : handler.HandleMessages(request, { signal: context.signal });
-      return resultOf(await call.catch((error: ServiceError) => Promise.reject(callFailure(error))));
+      const messages = await conversationOf(input, context.signal);
+      return resultOf(await call({ messages, taskId, contextId }, context));
     },
   };
-}
-
-export function callFailure({ code, details }: ServiceError): SkepError {
-  return code === status.UNAVAILABLE || code === status.CANCELLED || details.includes('RST_STREAM')
-    ? new Interruption("The agent's program has ended. Start it again.")
-    : new SkepError('handler-failed', details);
 }
 
 /** The request always goes whole. Of what was said before it, the oldest gives way first. */
@@ -44,24 +34,6 @@ async function conversationOf(input: RunInput, signal: AbortSignal): Promise<Cha
     kept.push({ role: role === 'user' ? role : 'assistant', content });
   }
   return kept.reverse();
-}
-
-/** Each response is the next piece of the text, except a final one with content, which is the whole of it. */
-async function readStream(
-  handler: GrpcClient<'AgentHandler'>,
-  request: HandleRequest,
-  { signal, emit }: RunContext,
-): Promise<Partial<HandleResponse>> {
-  let text = '';
-  let final: HandleResponse | undefined;
-  for await (const response of handler.HandleMessagesStream(request, { signal })) {
-    if (response.isFinal) final = response;
-    else {
-      text += response.content;
-      emit({ type: 'text', text: response.content });
-    }
-  }
-  return { ...final, content: final?.content || text };
 }
 
 function resultOf({ state, prompt, content = '', metadata = {} }: Partial<HandleResponse>): RunResult {

@@ -146,8 +146,11 @@ const foreignAgent = (port: number, word: string) => `
   const knock = (socket) => once(socket, 'connect').then(() => socket.destroy(), () => false);
   while (!(await knock(connect(${port}, '127.0.0.1')))) await sleep(50);
   const { address } = await serveGrpc('AgentHandler', {
-    HandleMessages: ({ messages }) => ({ content: '${word} ' + messages.at(-1).content }),
-    GetCapabilities: () => ({ supportsStreaming: false }),
+    HandleMessages({ messages: [{ content }] }) {
+      if (content === 'die') process.exit(1);
+      if (content === 'throw') throw new Error('It broke.');
+      return { content: '${word} ' + content };
+    },
     HealthCheck: () => ({ healthy: true }),
   }, '127.0.0.1:0');
   console.log(JSON.stringify(await connectGrpc('BinduService', '127.0.0.1:${port}').RegisterAgent({
@@ -178,4 +181,8 @@ test("two projects on Bindu's SDK, with one core port between them, run with no 
   }
   // Nobody else can register there.
   expect(await freePort('127.0.0.1', port)).toBe(port);
+
+  expect(await ask(host.api, 'left', 'throw')).toMatchObject({ state: 'failed', text: 'It broke.' });
+  expect((await ask(host.api, 'left', 'die')).text).toContain('program has ended');
+  await expect.poll(async () => (await ask(host.api, 'left', 'again')).text).toBe('left again');
 });

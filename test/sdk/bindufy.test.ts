@@ -91,9 +91,12 @@ test.for([true, false])('any pieces add up to the result (streaming: %s)', async
   );
   const client = await connectAgent('coded', { as: 'owner' });
   await fc.assert(
-    fc.asyncProperty(fc.array(fc.string({ unit: 'grapheme' })), async (pieces) => {
-      expect(resultText(await client.ask(say(JSON.stringify(pieces))))).toBe(pieces.join(''));
-    }),
+    fc.asyncProperty(
+      fc.array(fc.oneof(fc.string({ unit: 'binary' }), fc.constantFrom('\n', '\u2028', '汉'.repeat(50_000)))),
+      async (pieces) => {
+        expect(resultText(await client.ask(say(JSON.stringify(pieces))))).toBe(pieces.join(''));
+      },
+    ),
     { numRuns: 15 },
   );
 });
@@ -119,7 +122,7 @@ test('a handler that fails, or returns nonsense, fails only its own task', async
       text: expect.stringMatching(/returned no text/),
     });
   expect((await ask(api, 'coded', 'odd')).text).toContain('the state "odd"');
-  expect((await ask(api, 'coded', 'huge')).text).toContain('larger than max');
+  expect((await ask(api, 'coded', 'huge')).text).toContain('over 32 MiB');
   expect(await ask(api, 'coded', 'fine')).toMatchObject({ state: 'completed', text: 'fine' });
 });
 
