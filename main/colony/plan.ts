@@ -3,7 +3,7 @@ import { SkepError } from '../base/errors.ts';
 import { asText, isRecord } from './values.ts';
 import { timeoutSchema } from './wire.ts';
 
-export const MOST_STEPS = 50;
+const MOST_STEPS = 50;
 const DEEPEST = 8;
 
 interface Work {

@@ -61,7 +61,7 @@ async function readSpecText(file: string): Promise<string> {
 }
 
 /** A bee.yaml with its variables filled in, and not yet checked. */
-export async function readSpecFile(
+async function readSpecFile(
   file: string,
   env: Environment,
 ): Promise<{ value: unknown; locate: (path: PropertyKey[]) => string }> {

@@ -8,7 +8,7 @@ export const prioritySchema = z.enum(['high', 'normal', 'low']);
 export const timeoutSchema = z.number().positive().max(LONGEST_SECONDS);
 
 const text = z.string().nullish();
-export const stateSchema = z.record(z.string(), z.unknown());
+const stateSchema = z.record(z.string(), z.unknown());
 
 export const taskEnvelopeSchema = z.object({
   task: z

@@ -44,7 +44,7 @@ export function summarize(agent: HostedAgent): AgentSummary {
   return {
     id,
     name,
-    description: code?.description ?? first?.description ?? '',
+    description: agent.description ?? '',
     did,
     url,
     state,

@@ -45,7 +45,7 @@ function workerOf(agent: HostedAgent, { queenUrl, allowUnsigned }: Membership): 
         identity: {
           role: 'worker',
           name: record.name,
-          description: skills.usable[0]?.description.slice(0, 1000).toWellFormed(),
+          description: agent.description?.slice(0, 1000).toWellFormed(),
         },
         capabilities: ids.length > 0 ? ids : [record.name],
         constraints: {
@@ -57,6 +57,8 @@ function workerOf(agent: HostedAgent, { queenUrl, allowUnsigned }: Membership): 
     },
     load: () => agent.engine.load,
     async perform({ capability, input, priority, timeoutMs = Infinity }, signal) {
+      // The bee joins as its agent starts, so a task can come before the agent is ready.
+      await agent.started();
       const errand = {
         callerId,
         input,

@@ -22,10 +22,10 @@ async function localAgent(queenAgent: HostedAgent, name: string, callerId: strin
   const agent = agents.get(name);
   if (agent === queenAgent)
     throw new SkepError('bad-plan', `A plan cannot use ${name}, which runs it. Name a capability instead.`);
-  if (!agent.url && !agent.record.wantedRunning)
-    throw new SkepError('agent-stopped', `${agent.record.name} is not running. Start it first.`);
   // After a restart, a plan may resume before the agents that it uses are up.
-  if (!agent.url || agent.state === 'starting') await agent.start();
+  await agent.started();
+  if (!agent.url)
+    throw new SkepError('agent-stopped', `${agent.record.name} is not running. Start it first.`);
   return agent.engine;
 }
 

@@ -101,8 +101,8 @@ export class Colony {
     await this.#host.agents.start(await this.#ensureAgent());
   }
 
-  /** Neither the address nor being on is remembered. */
-  async turnOnForThisRun(
+  /** Returns the queen's agent, for the caller to start. None of this is remembered. */
+  async prepareForThisRun(
     address: Partial<ColonyAddress>,
     overrides: Partial<AgentSettings>,
   ): Promise<HostedAgent> {
@@ -110,7 +110,6 @@ export class Colony {
     const agent = await this.#ensureAgent();
     if (address.port === 0) await agent.configure({ port: 0 });
     agent.override(overrides);
-    await agent.start();
     return agent;
   }
 
@@ -125,6 +124,7 @@ export class Colony {
   readonly feature: AgentFeature = async (agent) => {
     if (agent !== (await this.agent())) return undefined;
     const host = this.#host;
+    agent.purpose = "Shares tasks among the colony's bees.";
     if (host.sharing) throw unshareable("A colony's queen");
     const [address, token] = [await this.address(), await this.token()];
     refuseWeakToken(token, address.host);

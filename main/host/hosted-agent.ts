@@ -47,6 +47,8 @@ export class HostedAgent {
   readonly heartbeat: Heartbeat;
   state: AgentState = 'stopped';
   failure?: AgentFailure;
+  /** Describes an agent whose skills come and go. */
+  purpose?: string;
   /** How often its process has been started again since the agent was started. */
   restarts = 0;
   /** Another host has changed what only a start reads. */
@@ -96,6 +98,10 @@ export class HostedAgent {
 
   get record(): Readonly<AgentRecord> {
     return this.#record;
+  }
+
+  get description(): string | undefined {
+    return this.purpose ?? this.#record.code?.description ?? this.skills.usable[0]?.description;
   }
 
   get settings(): AgentSettings {
@@ -205,6 +211,11 @@ export class HostedAgent {
   /** Resolves once no start or stop is under way. */
   settled(): Promise<void> {
     return this.#lifecycle.run('', () => Promise.resolve());
+  }
+
+  /** Resolves once a start that is under way has succeeded or failed. It starts nothing. */
+  async started(): Promise<void> {
+    if (this.state === 'starting') await this.#lifecycle.run('', () => Promise.resolve());
   }
 
   /** Applies what only a start reads. A stopped agent stays stopped. */

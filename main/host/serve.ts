@@ -71,8 +71,10 @@ export async function serve(options: ServeOptions): Promise<Served> {
     await Promise.all([...named].map((agent) => host.agents.start(agent)));
     if (!host.sharing) warnings.push(...(await moveAside(host, named)));
     for (const warning of warnings) host.log.warn(warning);
-    if (options.colony) named.add(await host.colony.turnOnForThisRun(options.colony, overrides));
-    if (resume) await host.agents.resume();
+    const queen = options.colony && (await host.colony.prepareForThisRun(options.colony, overrides));
+    if (queen) named.add(queen);
+    // Together, because the plans that the queen resumes may need the others.
+    await Promise.all([resume && host.agents.resume(), queen?.start()]);
     await host.sharing?.follow(host);
     if (host.vault.status().locked) {
       host.log.warn(lockedMessage(host.vault.status()));

@@ -1,4 +1,4 @@
-import { IconFingerprint, IconGavel, IconHexagons, IconWallet, type TablerIcon } from '@tabler/icons-react';
+import { IconFingerprint, IconGavel, IconCrown, IconWallet, type TablerIcon } from '@tabler/icons-react';
 import type { ComponentType } from 'react';
 import type { Agent } from '../api/client.ts';
 import { CoreSwitch } from '../features/bindu/core-switch.tsx';
@@ -37,7 +37,7 @@ export interface AgentTab extends Slot<{ agent: Agent }> {
 
 /** Whole screens, listed in the sidebar. */
 export const featurePages: PageSlot[] = [
-  { id: 'colony', label: 'colony:title', icon: IconHexagons, component: ColonyPage },
+  { id: 'colony', label: 'colony:title', icon: IconCrown, component: ColonyPage },
   { id: 'negotiate', label: 'negotiation:title', icon: IconGavel, component: NegotiationPage },
   { id: 'payments', label: 'payments:title', icon: IconWallet, component: PaymentsPage },
   { id: 'identity', label: 'identity:title', icon: IconFingerprint, component: IdentityPage },

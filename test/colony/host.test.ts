@@ -121,6 +121,9 @@ test('a queen that is killed keeps its members, its queue and the finished steps
     Promise.all(tasks.map(async (key) => (await after.api.tasks.get.query(key)).task.artifacts[0]?.parts[0]));
   await expect.poll(outputs, { timeout: 50_000 }).toMatchObject([{ text: 'PLAN!' }, { text: 'queued!' }]);
   expect(first).toHaveBeenCalledTimes(1);
+  expect((await after.run('send', 'colony', 'named', '--skill', 'first')).stdout).toBe('NAMED\n');
+  const planned = await after.run('send', 'colony', 'sent', '--metadata', JSON.stringify({ plan }));
+  expect(planned.stdout).toBe('SENT!\n');
   expect(JSON.parse((await after.run('colony', '--json')).stdout).members).toMatchObject([
     { id: agentId, online: true },
   ]);
@@ -175,7 +178,7 @@ test('a short token is refused before anything listens beyond loopback', async (
 
 test('a hosted agent works for an outside queen, from its join to its leave, across restarts', async () => {
   const { url: queenUrl, queen, dispatch } = await openQueen();
-  const { api, agent } = await startHost({ folders: [ECHO_SKILL] });
+  const { api, agent, host } = await startHost({ folders: [ECHO_SKILL] });
   const { id } = agent;
   await expect(api.colony.join.mutate({ id, queenUrl, token: 'wrong' })).rejects.toThrow(
     "Check the colony's token",
@@ -193,8 +196,12 @@ test('a hosted agent works for an outside queen, from its join to its leave, acr
 
   await api.agents.stop.mutate({ id });
   expect(queen.roster.all()).toEqual([]);
-  await api.agents.start.mutate({ id });
-  expect((await dispatch('echo', 'again')).output).toBe('again');
+  // This start lasts until the bee has been handed a task.
+  host.features.push(
+    async () => void (await expect.poll(() => queen.roster.all()[0]?.load).toBeGreaterThan(0)),
+  );
+  const [again] = await Promise.all([dispatch('echo', 'again'), api.agents.start.mutate({ id })]);
+  expect([again.output, queen.roster.all()[0].failed]).toEqual(['again', 0]);
   await api.colony.leave.mutate({ id });
   expect(queen.roster.all()).toEqual([]);
 });

@@ -1,5 +1,5 @@
 import { Button } from '@mantine/core';
-import { IconHexagons, IconListDetails, IconPlayerStop } from '@tabler/icons-react';
+import { IconCrown, IconListDetails, IconPlayerStop } from '@tabler/icons-react';
 import { useMutation } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
@@ -25,7 +25,7 @@ export function ColonyPage(): ReactNode {
     return (
       <Page title={t('title')}>
         <PageBody>
-          <Empty icon={IconHexagons} title={t('off.title')} description={t('off.description')}>
+          <Empty icon={IconCrown} title={t('off.title')} description={t('off.description')}>
             <Button loading={turnOn.isPending} onClick={() => turnOn.mutate()}>
               {t('turnOn')}
             </Button>
@@ -64,7 +64,9 @@ export function ColonyPage(): ReactNode {
   return (
     <Page
       title={t('title')}
-      description={waiting > 0 ? `${online} · ${t('waiting', { count: waiting })}` : online}
+      description={
+        members.length > 0 && (waiting > 0 ? `${online} · ${t('waiting', { count: waiting })}` : online)
+      }
       actions={actions}
     >
       <PageBody>

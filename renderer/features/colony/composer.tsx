@@ -105,6 +105,7 @@ export function Composer({ steps }: { steps: Step[] }): ReactNode {
               {stages.length > 1 && (
                 <IconButton
                   icon={IconX}
+                  mb={4}
                   label={t('plan.removeStage', { number: index + 1 })}
                   onClick={() => setStages(stages.toSpliced(index, 1))}
                 />
