@@ -30,6 +30,9 @@ export function servedAgent(agent: HostedAgent, plugins: EdgePlugin[]): ServedAg
     get version() {
       return agent.record.code?.version;
     },
+    get description() {
+      return agent.description;
+    },
     get skills() {
       return agent.skills.usable;
     },
