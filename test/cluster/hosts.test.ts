@@ -72,7 +72,7 @@ test('an agent that is added, edited, stopped and deleted on one host follows on
     '.env': 'KEY=1',
   });
   chmodSync(join(folder, 'scripts/run.sh'), 0o755);
-  const [{ id }] = await one.api.agents.addPath.mutate({ path: folder });
+  const [{ id }] = (await one.api.agents.addPath.mutate({ path: folder })).agents;
   await one.api.agents.start.mutate({ id });
   await expect.poll(() => two.host.agents.find(id)?.state).toBe('running');
   const copy = two.host.agents.get(id);
