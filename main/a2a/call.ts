@@ -56,11 +56,16 @@ export async function* mapStream<From, To>(
   for await (const event of events) yield map(event);
 }
 
-async function admit(call: Call, message: Message, task: Task): Promise<Metadata | undefined> {
+async function admit(
+  call: Call,
+  message: Message,
+  task: Task,
+  undo: AsyncDisposableStack,
+): Promise<Metadata | undefined> {
   const { agent, request, response, callerId, baseUrl } = call;
   let metadata: Metadata | undefined;
   for (const plugin of agent.plugins) {
-    const admission = await plugin.admit?.({ request, baseUrl, callerId, message, task });
+    const admission = await plugin.admit?.({ request, baseUrl, callerId, message, task, undo });
     if (admission?.metadata) metadata = { ...metadata, ...admission.metadata };
     for (const [name, value] of Object.entries(admission?.headers ?? {})) response.setHeader(name, value);
   }
@@ -82,9 +87,9 @@ async function submit(call: Call, sending: Sending): Promise<Task> {
     contextId,
     mustExist: !creating,
     metadata: creating,
-    admit(task) {
+    admit(task, undo) {
       sequenceBefore = task.sequence;
-      return admit(call, message, task);
+      return admit(call, message, task, undo);
     },
   });
   if (webhook) await pusher.set(task, webhook, sequenceBefore);

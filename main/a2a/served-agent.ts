@@ -78,6 +78,8 @@ export interface Work {
   message: Message;
   /** Before the message joins it. A new task's `sequence` is 0. */
   task: Task;
+  /** Runs if the message is not stored after all. */
+  undo: AsyncDisposableStack;
 }
 
 export interface Admission {

@@ -39,7 +39,7 @@ export function chargingPlugin({ ledger, till, prices, agent }: ChargingOptions)
     });
   }
 
-  async function admit({ request, baseUrl, message, task }: Work): Promise<Admission | undefined> {
+  async function admit({ request, baseUrl, message, task, undo }: Work): Promise<Admission | undefined> {
     if (prices().length === 0 || task.sequence > 0) return undefined;
     const { encodePaymentResponseHeader } = await import('@x402/core/http');
     const settings = await ledger.settings.get();
@@ -47,6 +47,7 @@ export function chargingPlugin({ ledger, till, prices, agent }: ChargingOptions)
     const header = PAYMENT_HEADERS.map((name) => request.headers[name]?.toString()).find(Boolean);
     try {
       const payment = await till.charge(task, message, offers, header);
+      undo.defer(() => till.release(payment, task));
       const receipt = encodePaymentResponseHeader(receiptOf(payment));
       const headers = Object.fromEntries(RECEIPT_HEADERS.map((name) => [name, receipt]));
       return { metadata: receiptMetadata(payment), headers };

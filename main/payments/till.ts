@@ -98,6 +98,15 @@ export class Till {
     return this.#collect(await readTender(header, offers), orderKey, task);
   }
 
+  /** The task that a payment covered was never stored, so its work is owed. */
+  async release({ id, task_id }: Payment, task: Task): Promise<void> {
+    const earlierTask = task_id === task.id ? null : task_id;
+    await this.#options.ledger.store.update(
+      { id, work: 'running', task_id: task.id },
+      { work: 'owed', task_id: earlierTask },
+    );
+  }
+
   /** Runs a paid task that failed once more, for the same caller. */
   async runAgain(payment: Payment): Promise<Task> {
     const { engine } = this.#options;
@@ -117,8 +126,9 @@ export class Till {
       callerId: failed.callerId,
       contextId: failed.contextId,
       message: { ...message, messageId: randomUUID() },
-      admit: async (fresh) => {
+      admit: async (fresh, undo) => {
         if (!(await this.#assign(payment, fresh))) throw notOwed;
+        undo.defer(() => this.release(payment, fresh));
         return receiptMetadata(payment);
       },
     });

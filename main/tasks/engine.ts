@@ -45,8 +45,9 @@ export interface Submission {
   /**
    * Called once the message is known to be new and a place is held for it, before anything is stored.
    * It refuses by throwing; what it returns joins the task's metadata. A new task's `sequence` is 0.
+   * What it defers to `undo` runs if the message is not stored after all.
    */
-  admit?: (task: Task) => Promise<Metadata | undefined>;
+  admit?: (task: Task, undo: AsyncDisposableStack) => Promise<Metadata | undefined>;
 }
 
 /** One agent's tasks: the only way to start, follow or change them. */
@@ -183,12 +184,14 @@ export class TaskEngine {
     const place = await this.#scheduler.reserve(message.parts);
     let task: Task | undefined;
     try {
-      const admitted = submission.admit && (await submission.admit(live.latest));
+      await using undo = new AsyncDisposableStack();
+      const admitted = submission.admit && (await submission.admit(live.latest, undo));
       const metadata = admitted ? { ...submission.metadata, ...admitted } : submission.metadata;
       const commit = live.record({ type: 'submitted', message, metadata, priority, timeoutMs });
       if (!commit) throw agentStopped();
       place.fill(live);
       task = await commit;
+      undo.move();
       return task;
     } finally {
       place.finish(task !== undefined);

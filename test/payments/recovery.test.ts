@@ -1,4 +1,4 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { QUIZ, skillFolder } from '../negotiation/skills.ts';
 import { serveSkep } from '../support/cli.ts';
 import { rpcBody, sending } from '../support/edge.ts';
@@ -88,12 +88,24 @@ test('a kill between settling and running loses neither the money nor the work',
   expect([await statuses(second.api), await chain.balanceOf(payee)]).toEqual([['paid'], 10_000n]);
 });
 
-test('a payment whose task was never stored is owed after a restart', async () => {
-  const failingCommit = { plugin: { admit: () => Promise.reject(new Error('The disk is full.')) } };
-  const { url, payer, quote, restart } = await startShop({
-    prepare: async (host) => void host.features.push(() => failingCommit),
+test('a payment whose task cannot be stored is owed at once, and a second is not taken', async () => {
+  const admit = vi.fn().mockRejectedValueOnce(new Error('The disk is full.'));
+  const { url, chain, payer, payee, quote, api } = await startShop({
+    prepare: async (host) => void host.features.push(() => ({ plugin: { admit } })),
   });
   expect((await send(url, 'hello', (await signQuote(payer, quote)).header)).body.error).toBeDefined();
+  expect(await statuses(api)).toEqual(['owed']);
+  expect(await send(url, 'hello', (await signQuote(payer, quote)).header)).toMatchObject(COMPLETED);
+  expect([await statuses(api), await chain.balanceOf(payee)]).toEqual([['paid'], 10_000n]);
+});
+
+test('a payment that a crash parted from its task is owed after a restart', async () => {
+  const admit = vi.fn(never);
+  const { url, payer, quote, restart } = await startShop({
+    prepare: async (host) => void host.features.push(() => ({ plugin: { admit } })),
+  });
+  send(url, 'hello', (await signQuote(payer, quote)).header).catch(() => {});
+  await expect.poll(() => admit).toHaveBeenCalled();
   const { api, agent } = await restart();
   expect(await statuses(api)).toEqual(['owed']);
   expect(await send(agent.url!, 'hello')).toMatchObject(COMPLETED);
