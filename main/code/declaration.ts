@@ -1,6 +1,6 @@
 import { isIP } from 'node:net';
 import { z } from 'zod';
-import { SkepError } from '../base/errors.ts';
+import { SkepError, messageOf } from '../base/errors.ts';
 import type { Services } from '../bindu/contract.ts';
 import { executionCostSchema, type Price } from '../payments/settings.ts';
 import type { Skill } from '../skills/skill.ts';
@@ -54,12 +54,8 @@ function parseConfig(json: string): z.infer<typeof configSchema> {
   try {
     return configSchema.parse(JSON.parse(json));
   } catch (error) {
-    throw refusal(error instanceof z.ZodError ? describeIssues(error) : 'The configuration is not JSON');
+    throw refusal(messageOf(error));
   }
-}
-
-export function describeIssues({ issues }: z.ZodError): string {
-  return issues.map(({ path, message }) => `${z.core.toDotPath(path) || 'config'}: ${message}`).join('; ');
 }
 
 /** An IP address is where the agent listens. A name is a proxy in front of it, so it stays on loopback. */

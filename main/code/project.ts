@@ -52,8 +52,10 @@ async function readManifest(folder: string): Promise<Manifest> {
   try {
     return manifestSchema.parse(JSON.parse((await readSmallFile(path)) || '{}'));
   } catch (error) {
-    const cause = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error);
-    throw new SkepError('bad-project', `${path} cannot be read: ${cause.replace(/\s+/g, ' ')}. Correct it.`);
+    throw new SkepError(
+      'bad-project',
+      `${path} cannot be read: ${messageOf(error).replace(/\s+/g, ' ')}. Correct it.`,
+    );
   }
 }
 

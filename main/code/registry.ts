@@ -1,8 +1,7 @@
-import { ZodError } from 'zod';
 import { SkepError, messageOf } from '../base/errors.ts';
 import { serveGrpc, type CallContext, type GrpcServer } from '../bindu/grpc.ts';
 import { digest } from '../identity/secrets.ts';
-import { describeIssues, readDeclaration, type Declaration } from './declaration.ts';
+import { readDeclaration, type Declaration } from './declaration.ts';
 
 export interface Registrar {
   /** Resolves once the agent is served. */
@@ -26,10 +25,7 @@ export function serveRegistry(registrar: Registrar, address: string, token?: str
         try {
           return { success: true, ...(await registrar.register(readDeclaration(request))) };
         } catch (error) {
-          return {
-            success: false,
-            error: error instanceof ZodError ? describeIssues(error) : messageOf(error),
-          };
+          return { success: false, error: messageOf(error) };
         }
       },
       Heartbeat({ agentId }, context) {
