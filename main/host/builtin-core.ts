@@ -24,9 +24,6 @@ export function servedAgent(agent: HostedAgent, plugins: EdgePlugin[]): ServedAg
     get name() {
       return agent.record.name;
     },
-    get description() {
-      return agent.record.code?.description;
-    },
     get version() {
       return agent.record.code?.version;
     },
