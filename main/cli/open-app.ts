@@ -53,18 +53,19 @@ async function runShell(): Promise<void> {
   );
 }
 
-/** Electron's package holds only an installer, which returns at once when the program is already there. */
+/** Electron's package gives the program's path, after a download that blocks whatever process asks. */
 async function fetchElectron(env: Record<string, string>): Promise<string> {
-  let installer: string;
+  let locator: string;
   try {
-    installer = require.resolve('electron/install.js');
+    locator = require.resolve('electron');
   } catch {
     throw new SkepError('no-electron', 'Electron is not installed.');
   }
   const notice = setTimeout(() => console.error('Downloading Electron, once…'), QUIET_MS);
   try {
-    await run({ ...nodeScript(installer, [], env), signal: AbortSignal.timeout(DOWNLOAD_TIMEOUT_MS) });
-    return require('electron') as string;
+    const printPath = nodeScript('--print', ['require(process.argv[1])', locator], env);
+    const output = await run({ ...printPath, signal: AbortSignal.timeout(DOWNLOAD_TIMEOUT_MS) });
+    return output.slice(output.lastIndexOf('\n') + 1);
   } catch (cause) {
     throw new SkepError(
       'no-electron',

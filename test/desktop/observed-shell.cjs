@@ -1,5 +1,7 @@
 // Starts the built shell. A virtual display has no tray and nobody to answer a dialog, so what the shell hands
 // to Electron is kept in `seen` for the tests to read.
+/* global process, require */
+/* eslint-disable @typescript-eslint/no-require-imports -- Electron loads the shell as CommonJS. */
 const { dialog, Notification, shell, Tray } = require('electron');
 
 // Playwright calls this, and an older Electron's Node lacks it.

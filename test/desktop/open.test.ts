@@ -1,7 +1,8 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync } from 'node:fs';
+import { chmodSync, existsSync } from 'node:fs';
 import { createServer } from 'node:http';
+import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { listen } from '../../main/base/listen.ts';
 import { packagePath } from '../../main/base/package-path.ts';
@@ -45,6 +46,15 @@ test('so it does when Electron cannot be downloaded', async ({ skip }) => {
   const said = await fallBack({ DISPLAY: ':0', ELECTRON_MIRROR, electron_config_cache: scratchFolder() });
   expect(said).toMatch(/^Electron could not be downloaded[^\n]+\n$/);
   expect(asked[0]).toMatch(/electron-v45.*\.zip$/);
+});
+
+test("it runs the program that Electron's package names", async ({ skip }) => {
+  skip(existsSync(packagePath('node_modules', 'electron', 'path.txt')), 'Electron is already installed.');
+  const folder = scratchFolder({ electron: '#!/bin/sh\necho "error: ran on $1" >&2; exit 1\n' });
+  chmodSync(join(folder, 'electron'), 0o755);
+  expect(await fallBack({ DISPLAY: ':0', ELECTRON_OVERRIDE_DIST_PATH: folder })).toContain(
+    `ran on ${packagePath()}`,
+  );
 });
 
 onLinux('it points at a host that is already running', async () => {
