@@ -18,7 +18,8 @@ module.exports = {
     forbid('main-stands-alone', { path: '^main/' }, { path: '^(renderer|sdk)/' }),
     forbid(
       'electron-only-in-the-shell',
-      { pathNot: '^(main/desktop|preload)/' },
+      // Outside Electron, its package only says where the program is, which is how the command starts it.
+      { pathNot: '^(main/desktop/|preload/|main/cli/open-app.ts)' },
       { path: 'node_modules/electron/' },
     ),
     forbid(

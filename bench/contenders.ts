@@ -96,6 +96,16 @@ export async function startSkep({ home = '', flags = [] as string[], env = {} } 
   };
 }
 
+/** Joins the host that runs on `home`. */
+export function startCodeAgent(home: string) {
+  return start((_port, url) => ({
+    command: process.execPath,
+    args: [join(import.meta.dirname, 'peers', 'bindufy-echo.ts'), url],
+    env: { ...skepEnv(home), AUTH__ENABLED: 'false' },
+    caller: a2aCaller,
+  }));
+}
+
 export function startA2aJs() {
   return start((port) => ({
     command: process.execPath,

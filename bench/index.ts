@@ -67,6 +67,14 @@ const ROWS: Record<string, () => Promise<void>> = {
     compare('Signed requests, beside open ones', '', rate.signed, rate.skep, { atLeast: 0.6 });
   },
 
+  async code() {
+    await using skep = await startSkep();
+    await using code = await startCodeAgent(skep.home);
+    await using bindu = await startBindu();
+    const rate = await rates({ code: code.caller, bindu: bindu.caller });
+    compare('Echo through bindufy(), beside Bindu', '', rate.code, rate.bindu, { atLeast: 8 });
+  },
+
   async slow() {
     using folder = scratch();
     await using model = await startModelServer(async ({ body }) =>
