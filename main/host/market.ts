@@ -1,11 +1,13 @@
 import { SkepError } from '../base/errors.ts';
+import type { Bid } from '../negotiation/bid.ts';
 import { biddingPlugin } from '../negotiation/plugin.ts';
 import type { BidRequest } from '../negotiation/request.ts';
 import { Round } from '../negotiation/round.ts';
 import { Buyer } from '../payments/buyer.ts';
 import { Ledger } from '../payments/ledger.ts';
-import { offerOf } from '../payments/offer.ts';
+import { offersOf } from '../payments/offer.ts';
 import { chargingPlugin } from '../payments/plugin.ts';
+import { termsSchema } from '../payments/protocol.ts';
 import type { Price } from '../payments/settings.ts';
 import { Till } from '../payments/till.ts';
 import { Wallet } from '../payments/wallet.ts';
@@ -59,8 +61,21 @@ export class Market implements Disposable {
         'The Python core would work unpaid, so a priced agent cannot use it. Switch to the built-in core, or remove the price.',
       );
     }
-    const settings = await this.ledger.settings.get();
-    await Promise.all(prices.map((price) => offerOf(price, settings)));
+    await offersOf(prices, await this.ledger.settings.get());
+  }
+
+  /** The first price as people read it, and all of them as a quote would give them. */
+  async bidPrice(prices: Price[]): Promise<Bid['price']> {
+    const [first] = prices;
+    if (!first) return undefined;
+    const offers = await offersOf(prices, await this.ledger.settings.get());
+    const { amount, token, network } = first;
+    return {
+      amount,
+      token,
+      network,
+      accepts: offers.map(({ requirements }) => termsSchema.parse(requirements)),
+    };
   }
 
   async negotiate(request: BidRequest, among?: string[], deadlineMs?: number): Promise<Round> {
@@ -93,7 +108,7 @@ export const bidding: AgentFeature = async (agent) => {
     log,
     database: host.database,
     skills: () => agent.skills.usable,
-    prices: () => agent.settings.prices,
+    price: () => host.market.bidPrice(agent.settings.prices),
     concurrency: () => agent.limits.concurrency,
     embedder: () => host.models.embedder(),
   });

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { amountSchema, exceeds, toUnits } from '../payments/money.ts';
+import { termsSchema } from '../payments/protocol.ts';
 import type { Skill } from '../skills/skill.ts';
 import type { BidRequest } from './request.ts';
 import { CRITERIA, judge, roundScore } from './score.ts';
@@ -31,7 +32,9 @@ export const bidSchema = z.object({
   latency_estimate_ms: z.number().nonnegative().optional(),
   queue_depth: z.number().nonnegative().optional(),
   subscores: z.record(z.enum(CRITERIA), fraction).optional(),
-  price: z.object({ amount: amountSchema, token: z.string(), network: z.string() }).optional(),
+  price: z
+    .object({ amount: amountSchema, token: z.string(), network: z.string(), accepts: z.array(termsSchema) })
+    .optional(),
 });
 
 export type Bid = z.infer<typeof bidSchema>;

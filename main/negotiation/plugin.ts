@@ -6,7 +6,6 @@ import type { EdgePlugin, RouteRequest } from '../a2a/served-agent.ts';
 import { messageOf } from '../base/errors.ts';
 import type { Log } from '../base/log.ts';
 import type { Embedder } from '../models/embedder.ts';
-import type { Price } from '../payments/settings.ts';
 import type { Skill } from '../skills/skill.ts';
 import type { Database } from '../storage/database.ts';
 import { countPaused } from '../storage/workload-store.ts';
@@ -25,7 +24,7 @@ export interface BiddingOptions {
   database: Database;
   log: Log;
   skills: () => Skill[];
-  prices: () => Price[];
+  price: () => Promise<Bid['price']>;
   concurrency: () => number;
   embedder?: () => Promise<Embedder | undefined>;
 }
@@ -50,8 +49,7 @@ export async function biddingPlugin(options: BiddingOptions): Promise<EdgePlugin
       concurrency: options.concurrency(),
       typicalRunMs: runTimes.typicalMs,
     };
-    const [price] = options.prices().map(({ amount, token, network }) => ({ amount, token, network }));
-    return calculateBid({ skills, workload, price }, request, matches);
+    return calculateBid({ skills, workload, price: await options.price() }, request, matches);
   }
 
   async function handle({ request, body }: RouteRequest): Promise<Reply> {

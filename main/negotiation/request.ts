@@ -15,13 +15,13 @@ function optional<Value, Input>(
 
 const names = z.array(z.string()).max(100);
 
-/** `0.01`, `"0.01"`, `"$0.01"` or `"0.01 USDC"`. */
+/** `0.01`, `"0.01"`, `"$0.01"` or `"0.01 USDC"`. Any other unit is refused, or "50 cents" would allow 50 tokens. */
 const budget = z
   .union([z.string().max(100), z.number()], 'Expected an amount such as "0.01"')
   .transform((value) =>
     typeof value === 'number'
       ? value.toLocaleString('en', { useGrouping: false, maximumFractionDigits: FINEST_DECIMALS })
-      : value.replace(/^\s*\$|[a-z]+\s*$/gi, ''),
+      : value.replace(/^\s*\$|usdc?\s*$/gi, ''),
   )
   .pipe(amountSchema);
 

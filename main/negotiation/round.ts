@@ -44,6 +44,8 @@ export class Round {
   readonly #lock = new KeyedLock();
   /** By agent URL. A message whose fate is unknown is sent again under its id, so that it cannot run twice. */
   readonly #messageIds = new Map<string, string>();
+  /** By agent URL. A task that was lost sight of is asked after, as Bindu would charge for its message again. */
+  readonly #taskIds = new Map<string, string>();
   readonly #failures = new Map<string, Failure>();
   #awarded?: Award;
 
@@ -100,11 +102,12 @@ export class Round {
   /** An agent that has just been paid gets a second try, as Skep's agents owe one and nobody else can be paid. */
   async #engage(candidate: Candidate, bid: RankedBid, options: AwardOptions): Promise<WireTask> {
     const { buyer, approved, unattended = false } = options;
-    const send = (through?: Through): Promise<WireTask> => this.#send(candidate, bid, through, options.parts);
+    const send = (through?: Through): Promise<WireTask> => this.#send(candidate, bid, through, options);
     if (!buyer) return send();
     const order = {
       key: this.id,
       ceiling: bid.ceiling,
+      terms: bid.price?.accepts,
       unattended,
       approved,
     };
@@ -118,7 +121,12 @@ export class Round {
     }
   }
 
-  async #send(candidate: Candidate, bid: RankedBid, through?: Through, parts?: Part[]): Promise<WireTask> {
+  async #send(
+    candidate: Candidate,
+    bid: RankedBid,
+    through: Through | undefined,
+    { parts, buyer }: AwardOptions,
+  ): Promise<WireTask> {
     const { task_summary, task_details } = this.#request;
     const text = [task_summary, task_details].filter(Boolean).join('\n\n');
     const messageId = this.#messageIds.get(candidate.url) ?? randomUUID();
@@ -128,14 +136,26 @@ export class Round {
     // An agent with several skills should use the one that won. Bindu's core forgets a skill's id.
     const [best] = bid.skill_matches ?? [];
     const metadata = best && { skillId: best.skill_id === 'unknown' ? best.skill_name : best.skill_id };
-    const task = await client.ask({ messageId, metadata, parts: parts ?? [{ kind: 'text', text }] }, signal);
+    const checkAndKeep = async (task: WireTask): Promise<void> => {
+      if (client.verify(task) === 'failed') throw new Error("The result's signature does not hold.");
+      await buyer?.keep(this.id, { target: candidate.url, endpoint: client.profile.endpoint, task });
+    };
+    const takenId = this.#taskIds.get(candidate.url);
+    const taken =
+      takenId === undefined ? undefined : await client.get(takenId, signal).catch(() => undefined);
+    let task =
+      taken ?? (await client.send({ messageId, metadata, parts: parts ?? [{ kind: 'text', text }] }, signal));
+    this.#taskIds.set(candidate.url, task.id);
+    await checkAndKeep(task);
+    for await (const latest of client.follow(task, signal)) task = latest;
+    await checkAndKeep(task);
     const { state, message } = task.status;
     if (state === 'failed' || state === 'rejected' || state === 'canceled') {
       this.#messageIds.delete(candidate.url);
+      this.#taskIds.delete(candidate.url);
       throw new Error(textOf(message?.parts ?? []).slice(0, 500) || `The task ended as ${state}.`);
     }
     if (state === 'unknown') throw new Error('The agent does not know what became of the task.');
-    if (client.verify(task) === 'failed') throw new Error("The result's signature does not hold.");
     return task;
   }
 }

@@ -3,10 +3,18 @@ import type { LocalAccount } from 'viem';
 import { SkepError } from '../base/errors.ts';
 import { KeyedLock } from '../base/keyed-lock.ts';
 import type { Payment } from '../storage/payment-store.ts';
-import { type Demand, chooseTerms, readDemand } from './demand.ts';
+import { type Demand, chooseTerms, isWithin, readDemand } from './demand.ts';
 import { type Ledger, newPayment } from './ledger.ts';
 import { exceeds, fromUnits, toUnits } from './money.ts';
-import { ApprovalNeeded, type Order, type Payer, type Quote, type Send, type Through } from './order.ts';
+import {
+  ApprovalNeeded,
+  type Delivery,
+  type Order,
+  type Payer,
+  type Quote,
+  type Send,
+  type Through,
+} from './order.ts';
 import { PAYMENT_HEADERS, authorizationSchema } from './protocol.ts';
 import { type Network, type PaymentSettings, caipOf, findNetwork } from './settings.ts';
 
@@ -62,6 +70,12 @@ export class Buyer implements Payer {
     throw new SkepError('payment-refused', `The agent refused the payment: ${paid.demand.reason}`);
   }
 
+  async keep(orderKey: string, { target, endpoint, task }: Delivery): Promise<void> {
+    const payment = await this.paymentFor(orderKey);
+    if (!payment?.agent.startsWith(new URL(endpoint).href)) return;
+    await this.#ledger.purchases.put(payment.id, { target, task });
+  }
+
   async paymentFor(orderKey: string): Promise<Payment | undefined> {
     const payments = await this.#ledger.store.find({ order_key: orderKey });
     return payments.find(({ direction, state }) => direction === 'spending' && state !== 'void');
@@ -95,6 +109,12 @@ export class Buyer implements Payer {
       throw new SkepError(
         'above-bid',
         `The agent asks for ${quote.amount} ${quote.token}, above the ${order.ceiling} that was agreed. Nothing was paid; collect bids again.`,
+      );
+    }
+    if (order.terms?.some((terms) => isWithin(requirements, terms)) === false) {
+      throw new SkepError(
+        'unlike-bid',
+        "The agent's quote differs from its bid in network, token, payee or amount. Nothing was paid; collect bids again.",
       );
     }
     const account = await this.#account();

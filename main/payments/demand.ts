@@ -3,8 +3,8 @@ import { z } from 'zod';
 import { SkepError } from '../base/errors.ts';
 import { fromUnits } from './money.ts';
 import type { Quote } from './order.ts';
-import { QUOTE_HEADER, isInTokenOf, unitsSchema } from './protocol.ts';
-import { type Network, addressSchema, caipOf } from './settings.ts';
+import { QUOTE_HEADER, type Terms, isInTokenOf, termsSchema } from './protocol.ts';
+import { type Network, caipOf, sameAddress } from './settings.ts';
 
 const QUOTE_BYTES = 256 * 1024;
 
@@ -18,12 +18,9 @@ export interface Demand {
 // Looser than the x402 library's schema, as Bindu's quote names no resource.
 const demandSchema = z.object({ error: z.string().nullish(), accepts: z.array(z.unknown()) });
 
-const termsSchema = z.looseObject({
+const requirementsSchema = z.looseObject({
+  ...termsSchema.shape,
   scheme: z.string(),
-  network: z.string(),
-  asset: z.string(),
-  amount: unitsSchema.max(30),
-  payTo: addressSchema,
   maxTimeoutSeconds: z.int().positive(),
   extra: z.looseObject({ assetTransferMethod: z.literal('eip3009').optional() }).nullish(),
 });
@@ -43,13 +40,22 @@ export async function readDemand(url: string, response: Response): Promise<Deman
   }
 }
 
+export function isWithin(quoted: Terms, bid: Terms): boolean {
+  return (
+    quoted.network === bid.network &&
+    sameAddress(quoted.asset, bid.asset) &&
+    sameAddress(quoted.payTo, bid.payTo) &&
+    BigInt(quoted.amount) <= BigInt(bid.amount)
+  );
+}
+
 /** The cheapest of the terms that the wallet can meet. */
 export function chooseTerms(
   { url, accepts }: Demand,
   network: Network,
 ): { requirements: PaymentRequirements; quote: Quote } {
   const [terms] = accepts
-    .flatMap((offered) => termsSchema.safeParse(offered).data ?? [])
+    .flatMap((offered) => requirementsSchema.safeParse(offered).data ?? [])
     .filter((offered) => isInTokenOf(network, offered))
     .sort((a, b) => Number(BigInt(a.amount) - BigInt(b.amount)));
   const { name, test, token } = network;

@@ -1,10 +1,12 @@
 import { v7 as timeOrderedUuid } from 'uuid';
+import type { WireTask } from '../a2a/wire.ts';
 import { messageOf } from '../base/errors.ts';
 import { KeyedLock } from '../base/keyed-lock.ts';
 import { Listeners } from '../base/listeners.ts';
 import type { Log } from '../base/log.ts';
 import type { Database } from '../storage/database.ts';
 import { type Payment, PaymentStore } from '../storage/payment-store.ts';
+import { PurchaseStore } from '../storage/purchase-store.ts';
 import { type Setting, setting } from '../storage/settings-store.ts';
 import type { Authorization } from './protocol.ts';
 import {
@@ -49,6 +51,7 @@ export function newPayment(
 export class Ledger {
   readonly changed = new Listeners<[]>();
   readonly store: PaymentStore;
+  readonly purchases: PurchaseStore<WireTask>;
   readonly settings: Setting<PaymentSettings>;
   /** The ids of payments that a request is settling right now, and will record itself. */
   readonly settling = new Set<string>();
@@ -59,6 +62,7 @@ export class Ledger {
 
   constructor(database: Database, log: Log) {
     this.store = new PaymentStore(database, () => this.changed.notify());
+    this.purchases = new PurchaseStore(database);
     this.settings = setting(database, 'payments', paymentSettingsSchema);
     this.#log = log;
   }

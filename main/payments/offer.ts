@@ -30,8 +30,12 @@ export function unpaid(message: string): PaymentError {
   return new PaymentError('payment-required', message);
 }
 
-/** Throws when nobody could pay this price, or when the money would be lost. */
-export async function offerOf(price: Price, settings: PaymentSettings): Promise<Offer> {
+/** Throws when nobody could pay a price, or when the money would be lost. */
+export function offersOf(prices: Price[], settings: PaymentSettings): Promise<Offer[]> {
+  return Promise.all(prices.map((price) => offerOf(price, settings)));
+}
+
+async function offerOf(price: Price, settings: PaymentSettings): Promise<Offer> {
   const { isAddress, zeroAddress } = await import('viem');
   const network = findNetwork(settings, price.network);
   const { name, facilitatorUrl, token } = network;

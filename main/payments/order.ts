@@ -1,6 +1,8 @@
 import { z } from 'zod';
+import type { WireTask } from '../a2a/wire.ts';
 import { SkepError } from '../base/errors.ts';
 import { amountSchema } from './money.ts';
+import type { Terms } from './protocol.ts';
 import { addressSchema } from './settings.ts';
 
 /** What the owner is asked to agree to. */
@@ -20,6 +22,8 @@ export interface Order {
   key: string;
   /** The most that may be paid, in whole tokens. */
   ceiling?: string;
+  /** The ways to pay that the bid named. A quote must keep to one of them. */
+  terms?: Terms[];
   /** Whether the caps may stand in for the owner. */
   unattended: boolean;
   /** The quote that the owner has agreed to. */
@@ -41,10 +45,21 @@ export class ApprovalNeeded extends SkepError<'approval-needed'> {
 export type Through = (inner: typeof fetch) => typeof fetch;
 export type Send<Result> = (through: Through) => Promise<Result>;
 
+/** A task that an agent has taken. */
+export interface Delivery {
+  /** The name, id or address by which the owner reaches the agent. */
+  target: string;
+  /** Where its messages are posted, and so where a payment went. */
+  endpoint: string;
+  task: WireTask;
+}
+
 /** What a round needs of a wallet. */
 export interface Payer {
   /** Calls `send`, and if that is refused for want of payment, calls it again through a `fetch` that pays. */
   purchase<Result>(order: Order, send: Send<Result>): Promise<Result>;
+  /** Stores the task as it now stands, if this agent was paid for the order. */
+  keep(orderKey: string, delivery: Delivery): Promise<void>;
   /** The payment that was made for an order, or may yet be. */
   paymentFor(orderKey: string): Promise<{ id: string; state: string } | undefined>;
 }

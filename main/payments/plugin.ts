@@ -1,7 +1,7 @@
 import { Refusal } from '../a2a/http.ts';
 import type { Admission, EdgePlugin, Work } from '../a2a/served-agent.ts';
 import type { Ledger } from './ledger.ts';
-import { type Offer, PaymentError, offerOf } from './offer.ts';
+import { type Offer, PaymentError, offersOf } from './offer.ts';
 import { PAYMENT_HEADERS, QUOTE_HEADER, RECEIPT_HEADERS } from './protocol.ts';
 import type { Price } from './settings.ts';
 import { type Till, receiptMetadata, receiptOf } from './till.ts';
@@ -42,8 +42,7 @@ export function chargingPlugin({ ledger, till, prices, agent }: ChargingOptions)
   async function admit({ request, baseUrl, message, task, undo }: Work): Promise<Admission | undefined> {
     if (prices().length === 0 || task.sequence > 0) return undefined;
     const { encodePaymentResponseHeader } = await import('@x402/core/http');
-    const settings = await ledger.settings.get();
-    const offers = await Promise.all(prices().map((price) => offerOf(price, settings)));
+    const offers = await offersOf(prices(), await ledger.settings.get());
     const header = PAYMENT_HEADERS.map((name) => request.headers[name]?.toString()).find(Boolean);
     try {
       const payment = await till.charge(task, message, offers, header);

@@ -25,6 +25,16 @@ export const authorizationSchema = z.object({
 
 export type Authorization = z.infer<typeof authorizationSchema>;
 
+/** One way to pay, in x402's words: a CAIP-2 network, a token's address, its smallest units and the payee. */
+export const termsSchema = z.object({
+  network: z.string(),
+  asset: z.string(),
+  amount: unitsSchema.max(30),
+  payTo: addressSchema,
+});
+
+export type Terms = z.infer<typeof termsSchema>;
+
 export function requirementsOf(network: Network, units: bigint, payTo: string): PaymentRequirements {
   const { address, name, version } = network.token;
   return {

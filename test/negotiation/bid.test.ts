@@ -8,7 +8,9 @@ import { INVOICES, QUIZ, TRANSLATOR, skillOf } from './skills.ts';
 
 const IDLE = { active: 0, paused: 0, concurrency: 2 };
 const ASK = { task_summary: 'Generate a quiz about photosynthesis' };
-const priced = (amount: string) => ({ price: { amount, token: 'USDC', network: 'base-sepolia' } });
+const priced = (amount: string) => ({
+  price: { amount, token: 'USDC', network: 'base-sepolia', accepts: [] },
+});
 const warn = vi.fn();
 
 async function bid(body: object, bidder: Partial<Bidder> = {}, embedder?: Embedder) {

@@ -1,4 +1,6 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
+import { connectAgent } from '../../main/a2a/client/agent-client.ts';
+import { Round } from '../../main/negotiation/round.ts';
 import { needBindu } from '../bindu/support.ts';
 import { post, send, workshop } from '../payments/market.ts';
 import { serveSkep } from '../support/cli.ts';
@@ -33,7 +35,7 @@ describe('POST /agent/negotiation', () => {
       task_details: [{}],
       input_mime_types: ['text/plain', [1]],
       max_latency_ms: ['5000', -1],
-      max_cost_amount: [true, '1,5', '1e-3', -1],
+      max_cost_amount: [true, '1,5', '1e-3', -1, '50 cents'],
       required_tools: ['web'],
       min_score: ['high'],
       weights: [[], { load: -1 }, { load: 'x' }, { speed: 1 }],
@@ -137,6 +139,20 @@ test('when the winner fails or has gone, the next gets the task, and one that re
   });
 });
 
+test('a task that was lost sight of is asked after, and not sent again', async () => {
+  const { agent } = await startAgents(QUIZ);
+  const client = await connectAgent(agent.url!);
+  const sent = vi.spyOn(client, 'send');
+  vi.spyOn(client, 'follow').mockImplementationOnce(() => {
+    throw new Error('The line dropped.');
+  });
+  const candidate = { name: 'far', url: agent.url!, connect: async () => client };
+  const round = await Round.open([candidate], TASK, 30_000);
+  expect(await round.award()).toMatchObject({ failures: [{ reason: 'The line dropped.' }] });
+  expect(await round.award()).toMatchObject({ task: { status: { state: 'completed' } } });
+  expect(sent).toHaveBeenCalledOnce();
+});
+
 test('an agent on the Python core bids and wins', async (context) => {
   needBindu(context);
   const { api } = await startHost({ folders: [skillFolder(QUIZ)], overrides: { core: 'bindu' } });
@@ -153,6 +169,15 @@ test('skep negotiate lists the bids, best first, and runs the task on request', 
   expect((await run('negotiate', TASK.task_summary, '--run')).stdout).toContain(
     `${QUIZ.name}:\n${TASK.task_summary}`,
   );
+  const formats = ['--input-type', 'application/pdf', '--output-type', 'application/json'];
+  expect(JSON.parse((await run('negotiate', 'Extract tables', ...formats, '--json')).stdout)).toMatchObject([
+    { agent: INVOICES.name, accepted: true },
+    { agent: QUIZ.name, rejection_reason: 'input_mime_unsupported' },
+  ]);
+  expect(await run('negotiate', TASK.task_summary, '--min-score', '0,9', '--run')).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('from 0 to 1'),
+  });
   expect(await run('negotiate', 'Book a flight', '--run')).toMatchObject({
     code: 1,
     stderr: expect.stringContaining('No agent accepts'),

@@ -4,6 +4,7 @@ import { negotiate, openBuyer } from '../../sdk/negotiation.ts';
 import { QUIZ, skillFolder } from '../negotiation/skills.ts';
 import { serveSkep, skep } from '../support/cli.ts';
 import { startReceiver } from '../support/edge.ts';
+import { startHost } from '../support/host.ts';
 import { scratchFolder } from '../support/scratch.ts';
 import { newAddress, startChain } from './chain.ts';
 import { joinChain, setPrice, startShop, statuses, workshop } from './market.ts';
@@ -131,6 +132,27 @@ describe('unattended', () => {
     expect((await balances())[0]).toBe(990_000n);
   });
 
+  test.for(['payee', 'token', 'network'])(
+    'a quote with another %s than the bid is not paid',
+    async (term) => {
+      const { api, chain, collect } = await startMarket();
+      const round = await collect();
+      const { token, chainId } = chain.network;
+      if (term === 'payee') for (const name of ['expert', 'budget']) await setPrice(api, name, '0.01');
+      await api.payments.saveNetwork.mutate({
+        ...chain.network,
+        ...(term === 'token' && { token: { ...token, address: newAddress() } }),
+        ...(term === 'network' && { chainId: chainId + 1 }),
+      });
+      await api.payments.setCaps.mutate({ caps: CAPS });
+      expect(await api.negotiation.award.mutate({ ...round, unattended: true })).toMatchObject({
+        status: 'failed',
+        failures: Array(2).fill({ reason: expect.stringContaining('differs from its bid') }),
+      });
+      expect(await statuses(api)).toEqual([]);
+    },
+  );
+
   test('a paid winner that fails runs again free, and no second agent is paid for the task', async () => {
     const { api, collect, balances, failures, runs } = await startMarket();
     await api.payments.setCaps.mutate({ caps: CAPS });
@@ -165,6 +187,50 @@ describe('unattended', () => {
       ['void', 'void'],
       '0',
     ]);
+  });
+});
+
+describe('a result that was paid for', () => {
+  const DONE = { status: { state: 'completed' }, artifacts: [{ parts: [{ text: TASK.task_summary }] }] };
+  const parts = [{ kind: 'text' as const, text: TASK.task_summary }];
+
+  /** A host that buys from another. `resultAfterRestart` asks for what its one payment bought. */
+  async function startCustomer() {
+    const shop = await startShop();
+    const { api, home, close } = await startHost({ folders: [] });
+    await joinChain(api, shop.chain);
+    await api.payments.createWallet.mutate({ privateKey: shop.payer.privateKey });
+    await api.payments.setCaps.mutate({ caps: CAPS });
+    async function resultAfterRestart() {
+      await close();
+      const { payments } = (await startHost({ folders: [], home })).api;
+      return payments.result.query({ paymentId: (await payments.ledger.query({})).entries[0]!.id });
+    }
+    return { shop, api, resultAfterRestart };
+  }
+
+  test.for(['an award', 'a message'])('through %s outlives the host and the seller', async (way) => {
+    const { shop, api, resultAfterRestart } = await startCustomer();
+    if (way === 'an award') {
+      const roundId = await api.negotiation.collect.mutate({
+        request: TASK,
+        among: [shop.url],
+        deadlineMs: 30_000,
+      });
+      await api.negotiation.award.mutate({ roundId, unattended: true });
+    } else {
+      const { task } = await api.remote.send.mutate({ target: shop.url, parts, unattended: true });
+      await api.remote.wait.query({ target: shop.url, taskId: task.id });
+    }
+    await shop.close();
+    expect(await resultAfterRestart()).toMatchObject(DONE);
+  });
+
+  test('is fetched later if nobody waited for it', async () => {
+    const { shop, api, resultAfterRestart } = await startCustomer();
+    await api.remote.send.mutate({ target: shop.url, parts, unattended: true });
+    await expect.poll(() => shop.agent.engine.load).toMatchObject({ queued: 0, working: 0 });
+    expect(await resultAfterRestart()).toMatchObject(DONE);
   });
 });
 
@@ -254,6 +320,9 @@ test('the command line prices an agent, pays it within caps, and exports the led
     { agent: QUIZ.name, accepted: true, task: { status: { state: 'completed' } } },
   ]);
   expect(await chain.balanceOf(payee)).toBe(20_000n);
+
+  const [, id] = /spending .* (\S+)$/m.exec((await run('ledger')).stdout)!;
+  expect((await run('ledger', '--result', id!)).stdout.trim()).toBe(TASK.task_summary);
 
   await api.agents.rename.mutate({ id: QUIZ.name, name: '=SUM(A1),"x"' });
   const lines = (await run('ledger', '--csv')).stdout.trim().split('\n');

@@ -1,11 +1,12 @@
 import { readFile } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { SkepError, messageOf } from '../../base/errors.ts';
 import { decodeText } from '../../base/text.ts';
 import type { Network } from '../../payments/settings.ts';
 import { type JsonOption, columns, jsonOption, localTime, print } from '../output.ts';
 import { runningHost } from '../running-host.ts';
+import { resultOf } from '../task-result.ts';
 
 async function showWallet(options: JsonOption): Promise<void> {
   const { api } = await runningHost();
@@ -101,18 +102,24 @@ export function addPaymentCommands(program: Command): void {
     .command('ledger')
     .description('list the latest income and spending')
     .option('--csv', 'print the whole ledger as CSV')
+    .addOption(new Option('--result <id>', 'print the result that a payment bought').conflicts('csv'))
     .addOption(jsonOption().conflicts('csv'))
-    .action(async (options: JsonOption & { csv?: boolean }) => {
+    .action(async (options: JsonOption & { csv?: boolean; result?: string }) => {
       const { api } = await runningHost();
+      if (options.result) {
+        const task = await api.payments.result.query({ paymentId: options.result });
+        return print(options, task, () => resultOf(task) || `The task is ${task.status.state}.`);
+      }
       if (options.csv) return void process.stdout.write(await api.payments.csv.query());
       const { entries } = await api.payments.ledger.query({});
-      const rows = entries.map(({ at, direction, amount, token, status, agent }) => [
+      const rows = entries.map(({ id, at, direction, amount, token, status, agent }) => [
         localTime(at),
         direction,
         `${amount} ${token}`,
         status,
         agent,
+        id,
       ]);
-      print(options, entries, () => columns(['time', 'direction', 'amount', 'status', 'agent'], rows));
+      print(options, entries, () => columns(['time', 'direction', 'amount', 'status', 'agent', 'id'], rows));
     });
 }

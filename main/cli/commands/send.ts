@@ -11,6 +11,7 @@ import { dataFolder } from '../../host/home.ts';
 import { textOf, type Metadata, type Part } from '../../tasks/task.ts';
 import { jsonOption, oneLine, print, type JsonOption } from '../output.ts';
 import { runningHost } from '../running-host.ts';
+import { resultOf } from '../task-result.ts';
 
 /** Base64 makes four bytes of every three. */
 const FILE_BYTES = (LIMITS.requestBytes / 4) * 3;
@@ -82,19 +83,6 @@ async function ask(target: string, outgoing: Outgoing): Promise<Outcome> {
     if (codeOf(error) !== 'no-host' || !/^https?:/i.test(target)) throw error;
   });
   return host ? askThroughHost(host.api, target, outgoing) : askUnsigned(target, outgoing);
-}
-
-/** A result's text. Its data and files are shown only where it has none. */
-function resultOf({ artifacts = [], status }: WireTask): string {
-  const parts =
-    artifacts.length > 0 ? artifacts.flatMap((artifact) => artifact.parts) : (status.message?.parts ?? []);
-  const describe = (part: Part): string =>
-    part.kind === 'data'
-      ? JSON.stringify(part.data, null, 2)
-      : part.kind === 'file'
-        ? `[${part.file.name ?? 'A file'}: use --json to get it]`
-        : '';
-  return textOf(parts) || parts.map(describe).join('\n');
 }
 
 function report({ task, signature }: Outcome, options: JsonOption): void {

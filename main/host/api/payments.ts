@@ -6,6 +6,7 @@ import { type LedgerEntry, entryOf, moneyOf, toCsv } from '../../payments/statem
 import { privateKeySchema } from '../../payments/wallet.ts';
 import type { Payment } from '../../storage/payment-store.ts';
 import type { Host } from '../host.ts';
+import { connectTo } from '../remotes.ts';
 import { agentProcedure, procedure, router } from './trpc.ts';
 
 async function entriesOf(host: Host, payments: Payment[]): Promise<LedgerEntry[]> {
@@ -94,6 +95,29 @@ export const paymentsRouter = router({
   csv: procedure.query(async ({ ctx: { host } }) => {
     const payments = await host.market.ledger.store.page({}, Number.MAX_SAFE_INTEGER);
     return toCsv(await entriesOf(host, payments.reverse()));
+  }),
+
+  /** The task that a payment bought. One that was unfinished when last seen is fetched from its agent. */
+  result: procedure.input(z.object({ paymentId: z.string() })).query(async ({ ctx: { host }, input }) => {
+    const { purchases } = host.market.ledger;
+    const kept = await purchases.find(input.paymentId);
+    if (!kept) {
+      throw new SkepError(
+        'result-not-found',
+        'No task is stored for that payment. Give the id of some spending that an agent took a task for.',
+      );
+    }
+    const { target, task } = kept;
+    if (task.status.state === 'completed') return task;
+    const client = await connectTo(host, target);
+    const latest = await client.get(task.id);
+    if (client.verify(latest) === 'failed')
+      throw new SkepError(
+        'bad-signature',
+        "The result does not match the agent's signature. Do not trust it.",
+      );
+    await purchases.refresh({ target, task: latest });
+    return latest;
   }),
 
   /** Asks the chain now about every payment whose outcome is unknown. */

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
 import type { AgentClient } from '../../a2a/client/agent-client.ts';
+import { hasSettled } from '../../a2a/client/replies.ts';
 import { OPEN_CALLER } from '../../a2a/gate.ts';
 import type { Verdict } from '../../a2a/result-signature.ts';
 import { idSchema, metadataSchema, partSchema, type WireTask } from '../../a2a/wire.ts';
@@ -31,8 +32,17 @@ const rawProcedure = procedure
     next({ ctx: { client: await connectTo(ctx.host, input.target, input) } }),
   );
 
-function checked(client: AgentClient, task: WireTask): { task: WireTask; signature: Verdict } {
+type Checked = { task: WireTask; signature: Verdict };
+
+function checked(client: AgentClient, task: WireTask): Checked {
   return { task, signature: client.verify(task) };
+}
+
+async function keptIfBought(host: Host, target: string, seen: Checked): Promise<Checked> {
+  const { task, signature } = seen;
+  if (hasSettled(task) && signature !== 'failed')
+    await host.market.ledger.purchases.refresh({ target, task });
+  return seen;
 }
 
 /** A2A 1.0 wants its version named, and only its methods start with a capital. */
@@ -72,22 +82,28 @@ export const remoteRouter = router({
         approved: quoteSchema.optional(),
       }),
     )
-    .mutation(({ ctx: { host }, input: { target, unattended, approved, ...outgoing } }) =>
-      host.market.buyer.purchase({ key: randomUUID(), unattended, approved }, async (through) => {
+    .mutation(({ ctx: { host }, input: { target, unattended, approved, ...outgoing } }) => {
+      const { buyer } = host.market;
+      const key = randomUUID();
+      return buyer.purchase({ key, unattended, approved }, async (through) => {
         const client = await connectTo(host, target, { through });
         const task = await client.send(outgoing);
-        return { ...checked(client, task), key: await storedKey(host, target, task.id) };
-      }),
-    ),
+        const seen = checked(client, task);
+        if (seen.signature !== 'failed')
+          await buyer.keep(key, { target, endpoint: client.profile.endpoint, task });
+        return { ...seen, key: await storedKey(host, target, task.id) };
+      });
+    }),
 
   /** The whole task at each change, with the result so far, until it has ended or needs input. */
-  follow: taskProcedure.subscription(async function* ({ ctx: { client }, input, signal }) {
-    for await (const task of client.follow(await client.get(input.taskId, signal), signal))
-      yield checked(client, task);
+  follow: taskProcedure.subscription(async function* ({ ctx: { client, host }, input, signal }) {
+    for await (const task of client.follow(await client.get(input.taskId, signal), signal)) {
+      yield await keptIfBought(host, input.target, checked(client, task));
+    }
   }),
 
   /** The task once it has ended or needs input, or else as it stands after a minute. */
-  wait: taskProcedure.query(async ({ ctx: { client }, input }) => {
+  wait: taskProcedure.query(async ({ ctx: { client, host }, input }) => {
     const patience = AbortSignal.timeout(WAIT_MS);
     let task = await client.get(input.taskId);
     try {
@@ -95,7 +111,7 @@ export const remoteRouter = router({
     } catch (error) {
       if (!patience.aborted) throw error;
     }
-    return checked(client, task);
+    return keptIfBought(host, input.target, checked(client, task));
   }),
 
   cancel: taskProcedure.mutation(({ ctx: { client }, input }) => client.cancel(input.taskId)),

@@ -30,4 +30,13 @@ export async function createPayments({ schema }: Database): Promise<void> {
   await schema.createIndex('payments_by_state').on('payments').column('state').execute();
   await schema.createIndex('payments_by_work').on('payments').columns(['work', 'task_id']).execute();
   await schema.createIndex('payments_by_time').on('payments').columns(['direction', 'created_at']).execute();
+
+  await schema
+    .createTable('purchases')
+    .addColumn('payment_id', 'text', (column) => column.primaryKey())
+    .addColumn('target', 'text', (column) => column.notNull())
+    .addColumn('task_id', 'text', (column) => column.notNull())
+    .addColumn('task', 'text', (column) => column.notNull())
+    .execute();
+  await schema.createIndex('purchases_by_task').on('purchases').column('task_id').execute();
 }
