@@ -109,6 +109,6 @@ function thinness(found: number, { count, asked }: StudyJob): string {
   const remedy =
     found > 0
       ? `Add more text, ask for ${found} question${found === 1 ? '' : 's'},`
-      : 'Add more text in full sentences (about 600 words make ten questions),';
+      : 'Add more text in full sentences (ten questions take at least ten of them),';
   return `This text is too thin: the offline writer found ${found} of ${count} questions in it. ${remedy} or set up a model.`;
 }

@@ -1,16 +1,18 @@
 import { stripVTControlCharacters } from 'node:util';
 import MarkdownIt, { type Token } from 'markdown-it';
 import { htmlText } from '../documents/html.ts';
+import { headwordOf } from './headword.ts';
 import { plainText } from './plain-text.ts';
-import { unwrap } from './unwrap.ts';
+import { BULLET, unwrap } from './unwrap.ts';
 import { oneLine, sentencesOf } from './words.ts';
 
 export interface Block {
   text: string;
   /** The heading that it stands under. */
   section?: string;
-  /** False for code and table rows, which only a model can ask about. */
+  /** False for code and table rows. */
   isProse: boolean;
+  isListItem?: boolean;
 }
 
 /** A text without its markup, headings, references and line wrapping. */
@@ -57,7 +59,8 @@ export function readSource(text: string): Source {
     } else if (kind === 'line' && APPARATUS.test(piece)) {
       section = piece;
     } else if (!APPARATUS.test(section ?? '')) {
-      for (const part of cut(piece)) source.blocks.push({ text: part, section, isProse: kind !== 'other' });
+      for (const part of cut(piece))
+        source.blocks.push({ text: part, section, isProse: kind !== 'other', isListItem: kind === 'item' });
     }
   }
   return source;
@@ -70,7 +73,7 @@ function withoutEbookLicence(pieces: Piece[]): Piece[] {
 }
 
 interface Piece {
-  kind: 'heading' | 'line' | 'other';
+  kind: 'heading' | 'line' | 'item' | 'other';
   text: string;
 }
 
@@ -100,10 +103,11 @@ function piecesOf(text: string, stressed: Set<string>): Piece[] {
     const lines = plainText(token).split('\n').map(oneLine).filter(Boolean);
     const paragraphs = unwrap(lines, isWord);
     if (opener?.type === 'heading_open') return [{ kind: 'heading', text: paragraphs.join(' ') }];
-    return paragraphs.map((paragraph) => ({ kind: 'line', text: paragraph }));
+    const isList = tokens[index - 2]?.type === 'list_item_open' || BULLET.test(lines[0] ?? '');
+    return paragraphs.map((paragraph) => ({ kind: isList ? 'item' : 'line', text: paragraph }));
   });
   const filled = pieces.filter((piece) => piece.text !== '');
-  return hasHeadings ? filled : filled.map((piece, index) => withGuessedHeading(piece, filled[index + 1]));
+  return hasHeadings ? filled : filled.map(withGuessedHeading);
 }
 
 function asBody(piece: Piece): Piece {
@@ -111,9 +115,13 @@ function asBody(piece: Piece): Piece {
 }
 
 /** In plain text, a heading is a short unpunctuated line that leads into a paragraph. */
-function withGuessedHeading(piece: Piece, next: Piece | undefined): Piece {
+function withGuessedHeading(piece: Piece, index: number, pieces: Piece[]): Piece {
+  const [previous, next] = [pieces[index - 1], pieces[index + 1]];
+  const isInGlossary =
+    headwordOf(piece.text) && [previous, next].some((other) => headwordOf(other?.text ?? ''));
   const isHeading =
     piece.kind === 'line' &&
+    !isInGlossary &&
     piece.text.length <= MAX_HEADING_CHARS &&
     /^[\p{Lu}\p{Lo}\d][^。，]*[\p{L}\d)]$/u.test(piece.text) &&
     next !== undefined &&

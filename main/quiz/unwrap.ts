@@ -1,8 +1,10 @@
+import { headwordOf } from './headword.ts';
+
 /** No editor or page wraps lines this wide, so each such line is a paragraph. */
 const UNWRAPPED_WIDTH = 200;
 const SHORT_LINE_RATIO = 0.6;
 const WIDE = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\u3000-\u303F\uFF00-\uFFEF]/u;
-const BULLET = /^[•●▪◦·]\s*/;
+export const BULLET = /^[•●▪◦·]\s*/;
 
 /** Turns the lines of one block back into its paragraphs. `isWord` tells real hyphens from a typesetter's. */
 export function unwrap(lines: string[], isWord: (word: string) => boolean): string[] {
@@ -24,7 +26,7 @@ export function unwrap(lines: string[], isWord: (word: string) => boolean): stri
 }
 
 function startsParagraph(previous: string, line: string, width: number): boolean {
-  if (BULLET.test(line)) return true;
+  if (BULLET.test(line) || (headwordOf(previous) && headwordOf(line))) return true;
   if (/^\p{Ll}/u.test(line) || /[,，、]$/.test(previous)) return false;
   return width > UNWRAPPED_WIDTH || widthOf(previous) < width * SHORT_LINE_RATIO;
 }

@@ -69,6 +69,8 @@ function areListedTogether(a: Entry, b: Entry): boolean {
 export function meanTheSame(a: Entry, b: Entry): boolean {
   const covers = ({ term: wide }: Entry, { term: narrow }: Entry): boolean =>
     narrow.key.includes(wide.key) ||
+    (!narrow.key.includes(' ') &&
+      wide.key.split(' ').some((word) => word.length > 4 && narrow.key.endsWith(word))) ||
     initialsOf(narrow.key) === wide.key ||
     wide.key.split(' ').every((word) => narrow.key.split(' ').includes(word)) ||
     shareAny(wide.meaning?.senses, narrow.meaning?.senses) ||

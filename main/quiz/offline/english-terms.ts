@@ -1,16 +1,26 @@
 import type { Phrase } from './english-phrases.ts';
-import type { Term } from './language.ts';
-import { ancestors, CATEGORY, nounSenses, realmOf, type Sense, usesAs } from './wordnet.ts';
+import { type Term, yearTerm } from './language.ts';
+import {
+  ancestors,
+  CATEGORY,
+  isCapitalised,
+  namesPerson,
+  nounSenses,
+  realmOf,
+  type Sense,
+  usesAs,
+} from './wordnet.ts';
 
 /** Nouns that hold a sentence together without being what it is about. */
 const EMPTY_NOUN =
-  /^(thing|way|kind|sort|type|form|part|example|instance|case|number|amount|lot|variety|range|series|set|pair|rest|fact|result|order|addition|term|word|name|time|end|beginning|start|use|means|manner|role|purpose|reason|point|level|degree|majority|half|one|other|percent|chapter|section|figure|table|page|aspect|factor|feature|component|step|stage|process|area|side|top|bottom|course|matter|basis|presence|absence|lack|extent|contrast|comparison|turn|need|ability|difference|importance|today|someone|something|anything|nothing|everything|detail|portion|quantity|situation|relationship|tool|member|people|issue|idea|concept|approach|attempt|effort)s?$/;
+  /^(thing|way|kind|sort|type|form|part|example|instance|case|number|amount|lot|variety|range|series|set|pair|rest|fact|result|order|addition|term|word|name|time|end|beginning|start|use|means|manner|role|purpose|reason|point|level|degree|majority|half|one|other|percent|chapter|section|figure|table|page|aspect|factor|feature|component|step|stage|process|area|side|top|bottom|course|matter|basis|presence|absence|lack|extent|contrast|comparison|turn|need|ability|difference|importance|today|someone|something|anything|nothing|everything|detail|portion|situation|relationship|tool|member|people|issue|idea|concept|approach|attempt|effort|place|sense|perspective)s?$/;
 const CALENDAR =
-  /^(January|February|March|April|May|June|July|August|September|October|November|December|\w+day)$/;
+  /^(January|February|March|April|May|June|July|August|September|October|November|December|\w+day|BCE?|AD|CE)$/;
 const HONORIFIC =
-  /^(Mr|Mrs|Ms|Miss|Dr|Sir|Lord|Lady|King|Queen|Prince|Emperor|President|General|Colonel|Captain|Governor|Professor|Pope|Saint)\.?$/;
+  /^(Mr|Mrs|Ms|Miss|Dr|Sir|Lord|Lady|King|Queen|Prince|Emperor|President|Prime|General|Colonel|Captain|Governor|Professor|Pope|Saint)\.?$/;
 const NUMBER_WORD =
   /^(two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|twenty|thirty|forty|fifty)$/i;
+const PLURAL_ENDING = /(s|a|i|ae|[mrx]en|eet|eeth|eese|[ml]ice)$/;
 const SENSES_CONSIDERED = 5;
 /** A noun used this often in WordNet's sample is an everyday word. */
 const EVERYDAY_USES = 150;
@@ -26,21 +36,24 @@ export function termReader(vocabulary: Set<string>): (phrase: Phrase) => Term | 
   };
 }
 
-function textOf({ words, type }: Phrase): string {
+function textOf({ words }: Phrase): string {
   const text = words.map((word) => word.text).join(' ');
-  return type === 'name' ? text : text.replace(/^\p{Lu}(?=\p{Ll})/u, (capital) => capital.toLowerCase());
+  const [first] = words;
+  const [sense] = first?.tag === 'ADJ' ? nounSenses(first.lemma) : [];
+  const keepsCapital = first?.tag === 'PROPN' || (sense !== undefined && isCapitalised(sense));
+  return keepsCapital ? text : text.replace(/^\p{Lu}(?=\p{Ll})/u, (capital) => capital.toLowerCase());
 }
 
 function numberTerm(phrase: Phrase): Term | undefined {
   const text = textOf(phrase);
   const { next, previous } = phrase;
   const term = { key: text, text, rarity: 0.9 };
-  if (/^(1\d|20)\d\d$/.test(text) && next?.tag !== 'NOUN') {
-    return { ...term, kind: 'year', traits: [`century ${text.slice(0, 2)}`, `decade ${text.slice(0, 3)}`] };
-  }
+  const isBc = /^BCE?$/.test(next?.text ?? '');
+  const year = isBc ? /^\d{1,4}$/ : previous.at(-1)?.lemma === 'in' ? /^(1?\d|20)\d\d$/ : /^(1\d|20)\d\d$/;
+  if (year.test(text) && (isBc || !/^(NOUN|ADJ)$/.test(next?.tag ?? ''))) return yearTerm(text, isBc);
   const isAmount = (/^\d[\d,.]*$/.test(text) || NUMBER_WORD.test(text)) && previous.at(-1)?.tag !== 'PROPN';
   if (!isAmount || next?.tag !== 'NOUN') return undefined;
-  const kind = /^\d/.test(text) ? `digits ${next.lemma === 'percent'}` : 'number word';
+  const kind = /^\d/.test(text) ? `digits ${next.lemma === 'percent'} ${text.includes('.')}` : 'number word';
   return { ...term, kind, rarity: 0.3, traits: [`unit ${next.lemma}`, `length ${text.length}`] };
 }
 
@@ -57,20 +70,26 @@ function nounTerm(phrase: Phrase, vocabulary: Set<string>): Term | undefined {
   if (EMPTY_NOUN.test(head) && (words.length === 1 || ownSenses.length === 0)) return undefined;
   const senses = ownSenses.length > 0 ? ownSenses : commonSenses(head);
   // A word that the dictionary knows only as another part of speech was tagged wrongly.
-  const positive = usesAs(head, 'noun') === 0 ? written.replace(/e(r|st)$/, '') : written;
-  const otherUses = usesAs(positive, 'adjective', 'satellite') + usesAs(head, 'verb') / 8;
+  const positives =
+    usesAs(head, 'noun') === 0 ? ['', 'e'].map((end) => written.replace(/e(r|st)$/, end)) : [written];
+  const otherUses =
+    Math.max(...positives.map((form) => usesAs(form, 'adjective', 'satellite'))) + usesAs(head, 'verb') / 8;
   if (otherUses > usesAs(head, 'noun') && ownSenses.length * (words.length - 1) === 0) return undefined;
 
   const sense = likeliest(senses, vocabulary);
-  if (words.length === 1 && (sense?.category === CATEGORY.time || sense?.category === CATEGORY.quantity))
+  const isMeasure = ({ category }: Sense): boolean =>
+    category === CATEGORY.time || category === CATEGORY.quantity;
+  if (words.length === 1 && sense && isMeasure(sense) && senses.filter(isMeasure).length * 2 > senses.length)
     return undefined;
   const broader = sense ? ancestors(sense) : [];
   const everyday = Math.min(1, Math.log1p(usesAs(head, 'noun', 'verb')) / Math.log1p(EVERYDAY_USES));
+  // The tagger's lemma of a British spelling is the American one.
+  const isPlural = PLURAL_ENDING.test(written) && written.slice(-3) !== head.slice(-3);
   const isPerson = sense?.category === CATEGORY.person;
   return {
     key,
     text,
-    kind: `${head === written ? 'singular' : 'plural'}${isPerson ? ' person' : ''}`,
+    kind: `${isPlural ? 'plural' : 'singular'}${isPerson ? ' person' : ''}`,
     rarity: words.length === 1 ? 1 - everyday : (ownSenses.length > 0 ? 0.9 : 0.55) - everyday * 0.2,
     traits: [
       ...meaningTraits(sense, broader),
@@ -99,7 +118,13 @@ function nameTerm(phrase: Phrase, vocabulary: Set<string>): Term | undefined {
   const key = text.toLowerCase();
   if (words.length === 1 && (EMPTY_NOUN.test(key) || HONORIFIC.test(text))) return undefined;
   const head = (/^(.+?) of /.exec(key)?.[1] ?? key).split(' ').at(-1) ?? key;
-  const own = likeliest(nounSenses(key).filter(isCapitalised), vocabulary);
+  // Gaul is a place before it is one of the Gauls.
+  const named = nounSenses(key).filter(isCapitalised);
+  const own =
+    likeliest(
+      named.filter(({ isInstance }) => isInstance),
+      vocabulary,
+    ) ?? likeliest(named, vocabulary);
   const sense = own ?? headSense(head, words.length);
   const broader = sense ? ancestors(sense) : [];
   return {
@@ -135,13 +160,8 @@ function nameKind(words: string[], sense: Sense | undefined): string {
 /** A word that the dictionary lacks, or knows mainly as a name. */
 function isGivenName(word: string): boolean {
   const lemma = word.toLowerCase();
-  const senses = nounSenses(lemma);
-  if (senses.length === 0)
-    return /^\p{Lu}\p{Ll}+$/u.test(word) && usesAs(lemma, 'adjective', 'satellite', 'verb') === 0;
-  return (
-    usesAs(lemma, 'adjective', 'satellite') === 0 &&
-    senses.some((sense) => isCapitalised(sense) && sense.category === CATEGORY.person)
-  );
+  const isUnknown = usesAs(lemma, 'noun', 'adjective', 'satellite', 'verb') === 0;
+  return isUnknown ? /^\p{Lu}\p{Ll}+$/u.test(word) : namesPerson(lemma);
 }
 
 /** A compound that the dictionary lacks means what its first word does, among compounds with its `head`. */
@@ -158,10 +178,6 @@ function meaningTraits(sense: Sense | undefined, broader: string[]): string[] {
   return sense ? [`category ${sense.category}`, ...broader.map((id) => `sort ${id}`)] : ['category unknown'];
 }
 
-function isCapitalised({ words }: Sense): boolean {
-  return /^\p{Lu}/u.test(words[0] ?? '');
-}
-
 function commonSenses(lemma: string): Sense[] {
   return nounSenses(lemma).filter((sense) => !sense.words.every((word) => /^\p{Lu}/u.test(word)));
 }
@@ -169,6 +185,8 @@ function commonSenses(lemma: string): Sense[] {
 /** The tagger's lemma misses Latin and Greek plurals, and words that it has never seen. */
 function singularOf(word: string, lemma: string): string {
   if (lemma !== word && usesAs(lemma, 'noun') > 0) return lemma;
+  const shortened = word.replace(/(?<=[^siu])s$/, '');
+  if (usesAs(shortened, 'noun') > usesAs(word, 'noun')) return shortened;
   const guesses = [
     word.replace(/ae$/, 'a'),
     word.replace(/i$/, 'us'),
@@ -176,7 +194,7 @@ function singularOf(word: string, lemma: string): string {
     word.replace(/a$/, 'on'),
   ];
   const guess = guesses.find((form) => form !== word && usesAs(form, 'noun') > 0);
-  if (word === 'bacteria' || usesAs(word, 'noun') === 0) return guess ?? word.replace(/(?<=[^siu])s$/, '');
+  if (word === 'bacteria' || usesAs(word, 'noun') === 0) return guess ?? shortened;
   return word;
 }
 

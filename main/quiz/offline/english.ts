@@ -7,13 +7,15 @@ import {
   isInBrackets,
   isProse,
   type Language,
+  linked,
   type Mention,
   type Term,
   withoutCitations,
 } from './language.ts';
-import { usesAs } from './wordnet.ts';
+import { isMainlyName, sortsNamedBy, usesAs } from './wordnet.ts';
 
-const MIN_WORDS = 8;
+const MIN_WORDS = 6;
+const IDEAL_MIN_WORDS = 12;
 const IDEAL_MAX_WORDS = 30;
 const MAX_WORDS = 48;
 const CONTENT_TAG = /^(NOUN|PROPN|VERB|ADJ|NUM)$/;
@@ -22,7 +24,8 @@ const CONNECTIVE =
 
 const FAULTS: [RegExp, number][] = [
   [/^(Notice|Note|Remember|Recall|Suppose|Imagine|Consider|See|Click|Visit|Watch)\b|:\w+:/, 0],
-  [/^[^\p{Lu}]|[^.]$|\b\p{Lu}\.$/u, 0],
+  [/^[^\p{Lu}]|[^.]$|\b(\p{Lu}|Co|Inc|Ltd|St|Mt|vs?)\.$/u, 0],
+  [/\b(image|photo(graph)?|picture|illustration|diagram|graph|map) (shows|depicts|illustrates)\b/, 0],
   [
     /\b(Fig(ure|\.)|Table|Chapter|Section|Exercise|pp?\.|[Vv]ol\.) ?\d|\bet al\b|\b(Retrieved|Copyright|rights reserved|credit)\b|^\w+, \p{Lu}\./u,
     0,
@@ -40,41 +43,59 @@ const FAULTS: [RegExp, number][] = [
   [/\b(he|she|his|her|him)\b/, 0.85],
   [/["“]|;|--|:/, 0.8],
 ];
+const POINTING = /^(He|She|It|They|His|Her|Its|Their|This|These|Such|Both)\b|^\w+ (this|these)\b/;
+const NAMING_THE_LAST =
+  /^(This|That|These|Such|It|They)( \w+){0,2} (is|are|was|were)( \w+)? (called|known as|termed|referred to as) [^,]{3,40}\.$/;
+/** Before "and", a comma among the last words means a list rather than a clause. */
+const CLAUSE_BREAK = /; (?:and |but )?|, (?:while|whereas|but|although|yet) |(?<!,[^,]{0,30}), and /g;
+const DEPENDENT = /^(If|When|While|Although|Because|Since|As|After|Before|Unless|Once)\b[^,]*$/;
 const NAMING = /\b(called|known as|termed|named|referred to as|dubbed|the term)( an?| the)? ["“]?$/;
+/** A term of several words that a sentence introduces, which grammar alone might split. */
+const INTRODUCED =
+  /(?<=\b((called|known as|termed)( an?| the)?|call (this|these) .{1,200} (an?|the)) )(?!(an?|the|for|on|by|to|in) )[a-z-]+( [a-z-]+){1,2}(?=\.$)/g;
 const CALLING = /\bcall (this|these) .+ (an?|the) $/;
 const DEFINING =
-  /^(,? (is|are|was|were) (an?|the|defined|any)\b| (refers?|means?|describes?|occurs? when)\b|, (an?|the) )/;
+  /^(,? (is|are|was|were) (an?|the|defined|any)\b| (refers?|means?|describes?|occurs? when)\b| are ([\w-]+ ){1,3}(that|which|where|who) |, (an?|the) )/;
 const SUBJECT_START = /^((An?|The) )?$/;
 const EXAMPLES = /\b(such as|including|like|for example|for instance|e\.g\.),? [^.;]{0,40}$/;
 
 export const english: Language = {
-  read(paragraphs, stressed) {
+  read(paragraphs, stressed, inClauses) {
     const tagged = paragraphs.map((paragraph) =>
-      splitSentences(paragraph).map((quote) => {
-        const text = withoutCitations(withoutLoneQuotationMark(quote)).replace(CONNECTIVE, '');
-        return { quote, text, words: tagWords(text) };
+      splitSentences(paragraph).flatMap((quote) => {
+        const bare = withoutCitations(withoutLoneQuotationMark(quote));
+        const whole = CONNECTIVE.test(bare) ? capitalised(bare.replace(CONNECTIVE, '')) : bare;
+        return (inClauses ? clausesOf(whole) : [whole]).map((text) => ({
+          quote,
+          text,
+          words: tagWords(text),
+        }));
       }),
     );
     const allWords = tagged.flat().flatMap(({ words }) => words.slice(1));
     const termOf = termReader(
       new Set(allWords.filter(isContent).flatMap(({ text, lemma }) => [text, lemma])),
     );
+    const setPhrases = stressed.union(
+      new Set(tagged.flat().flatMap(({ text }) => text.match(INTRODUCED) ?? [])),
+    );
     const isName = nameTest(Map.groupBy(allWords, ({ text }) => text));
 
     return tagged.map((sentences) =>
-      sentences.map(({ quote, text, words }) => {
-        const stem = CONNECTIVE.test(quote) ? capitalised(text) : text;
-        return {
+      linked(
+        sentences.map(({ quote, text, words }) => ({
           quote,
-          text: stem,
+          text,
           words: new Set(words.filter(isContent).map(({ lemma }) => lemma)),
-          mentions: phrasesOf(words, isName, stressed).flatMap((phrase) => {
+          mentions: phrasesOf(words, isName, setPhrases).flatMap((phrase) => {
             const term = termOf(phrase);
-            return term ? [mentionOf(term, phrase, stem)] : [];
+            return term ? [mentionOf(term, phrase, text)] : [];
           }),
-          clarity: isProse(text) && isStatement(words) ? clarityOf(stem, FAULTS) * brevity(words) : 0,
-        };
-      }),
+          clarity: isProse(text) && isStatement(words) ? clarityOf(text, FAULTS) * brevity(words) : 0,
+        })),
+        POINTING,
+        NAMING_THE_LAST,
+      ),
     );
   },
   alias:
@@ -91,17 +112,38 @@ function withoutLoneQuotationMark(sentence: string): string {
   return sentence.match(/["“”]/g)?.length === 1 ? sentence.replace(/^["“”]\s*|["”]$/, '') : sentence;
 }
 
+/** Cuts a sentence wherever both sides are statements with a subject of their own. */
+function clausesOf(sentence: string): string[] {
+  for (const { 0: joint, index } of sentence.matchAll(CLAUSE_BREAK)) {
+    const halves = [
+      `${sentence.slice(0, index)}.`,
+      sentence.slice(index + joint.length).replace(CONNECTIVE, ''),
+    ];
+    const [first = '', second = ''] = halves.map(capitalised);
+    const [left, right] = [tagWords(halves[0] ?? ''), tagWords(halves[1] ?? '')];
+    const hasSubject = /^(DET|NOUN|PROPN|ADJ|NUM)$/.test(right[0]?.tag ?? '') && !POINTING.test(second);
+    const standAlone = [left, right].every((words) => isStatement(words) && brevity(words) > 0);
+    if (hasSubject && standAlone && isProse(first) && !DEPENDENT.test(first))
+      return [first, ...clausesOf(second)];
+  }
+  return [sentence];
+}
+
 function isContent({ tag }: Word): boolean {
   return CONTENT_TAG.test(tag);
 }
 
-/** A capitalised word is a name if the text mostly capitalises it, or if no dictionary has it. */
+/** A capitalised word is a name if the text mostly capitalises it, if the dictionary does, or if no dictionary has it. */
 function nameTest(seenMidSentence: Map<string, Word[]>): (word: string) => boolean {
+  const names = [...seenMidSentence.keys()].filter((word) => /^\p{Lu}/u.test(word));
+  const namedSorts = new Set(names.flatMap((name) => sortsNamedBy(name.toLowerCase())));
   return (word) => {
     const lower = word.toLowerCase();
     if (/^.+\p{Lu}/u.test(word)) return true;
     const [asName = 0, asWord = 0] = [word, lower].map((form) => seenMidSentence.get(form)?.length);
     if (asName + asWord > 0) return asName > asWord;
+    // Beside Mars and Venus, Mercury is no metal.
+    if (isMainlyName(lower) || sortsNamedBy(lower).some((sort) => namedSorts.has(sort))) return true;
     const forms = [lower, lower.replace(/s$/, ''), lower.replace(/(es|ed|ing|a)$/, '')];
     return forms.every((form) => usesAs(form, 'noun', 'verb', 'adjective', 'satellite') === 0);
   };
@@ -131,7 +173,7 @@ function isFiniteVerb({ text, lemma, tag }: Word, index: number, words: Word[]):
 function brevity(words: Word[]): number {
   const { length } = words.filter(({ tag }) => tag !== 'PUNCT');
   if (length < MIN_WORDS || length > MAX_WORDS) return 0;
-  return Math.min(1, IDEAL_MAX_WORDS / length, length / (MIN_WORDS + 4));
+  return Math.min(1, IDEAL_MAX_WORDS / length, (length / IDEAL_MIN_WORDS) ** 1.5);
 }
 
 function mentionOf(term: Term, phrase: Phrase, sentence: string): Mention {

@@ -27,6 +27,7 @@ export type Glossary = Map<string, Entry>;
 const SUBJECT_SHARE = 0.15;
 const COUNTABLE_REALMS = ['thing', 'being'];
 const MIN_SUBJECT_USES = 6;
+const KEY_TERM_USES = 6;
 
 /** Names and dates are worth knowing even when they come once. */
 export function isFact({ kind }: Term): boolean {
@@ -53,6 +54,8 @@ export function buildGlossary(
   );
   const usesByKey = Map.groupBy(uses, ({ mention }) => mention.term.key);
   const statements = sentences.filter(({ clarity }) => clarity > 0).length;
+  // In a short text even a key term comes only once or twice.
+  const keyUses = Math.max(2, Math.min(KEY_TERM_USES, statements / KEY_TERM_USES));
   const glossary: Glossary = new Map();
   const links = { aliases: new Map<string, Set<string>>(), siblings: new Map<string, Set<string>>() };
   const linked = (links: Map<string, Set<string>>, key: string): Set<string> =>
@@ -74,7 +77,10 @@ export function buildGlossary(
     const standalone = all.filter((use) => !use.mention.isIncidental && use.sentence.clarity > 0).length;
     const isDefined = all.some((use) => use.mention.isDefined);
     const isTaught = isDefined || isStressed(term.text.toLowerCase());
-    const recurrence = Math.min(1, Math.log1p(standalone + (all.length - standalone) / 3) / Math.log1p(6));
+    const recurrence = Math.min(
+      1,
+      Math.log1p(standalone + (all.length - standalone) / 3) / Math.log1p(keyUses),
+    );
     glossary.set(idOf(term), {
       term,
       importance:

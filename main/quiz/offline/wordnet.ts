@@ -10,6 +10,8 @@ export interface Sense {
   /** The spellings of this sense, with their capitals. */
   words: string[];
   parents: string[];
+  /** It is one particular person, place or thing. */
+  isInstance: boolean;
   gloss: string;
 }
 
@@ -34,6 +36,35 @@ export function nounSenses(lemma: string): Sense[] {
   return entries(lemma, PART_OF_SPEECH.noun)
     .sort((a, b) => a.rank - b.rank)
     .map(({ id, uses }) => ({ ...synset(id), uses }));
+}
+
+export function isCapitalised({ words }: Sense): boolean {
+  return /^\p{Lu}/u.test(words[0] ?? '');
+}
+
+/** True of "hawaii" and "earth", but not of "begin" or "turkey". */
+export function isMainlyName(lemma: string): boolean {
+  const [first] = nounSenses(lemma);
+  return (
+    first !== undefined &&
+    isCapitalised(first) &&
+    first.isInstance &&
+    usesAs(lemma, 'noun') > usesAs(lemma, 'verb', 'adjective', 'satellite')
+  );
+}
+
+/** The sorts of natural thing, such as planets or rivers, of which one has this name. */
+export function sortsNamedBy(lemma: string): string[] {
+  return nounSenses(lemma).flatMap(({ isInstance, category, parents }) =>
+    isInstance && category === CATEGORY.object ? parents : [],
+  );
+}
+
+export function namesPerson(lemma: string): boolean {
+  return (
+    usesAs(lemma, 'adjective', 'satellite') === 0 &&
+    nounSenses(lemma).some((sense) => isCapitalised(sense) && sense.category === CATEGORY.person)
+  );
 }
 
 /** How usual the word is as this part of speech; 0 when it never is one. */
@@ -84,6 +115,7 @@ function synset(id: string): Omit<Sense, 'uses'> {
     category: Number(category),
     words: rest.slice(0, parseInt(wordCount, 16) * 2).filter((_, index) => index % 2 === 0),
     parents: [...head.matchAll(/ @i? (\d{8})/g)].map(([, parent = '']) => parent),
+    isInstance: head.includes(' @i '),
     gloss,
   };
 }

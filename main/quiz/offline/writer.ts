@@ -1,11 +1,13 @@
 import type { Difficulty, Draft, Question, QuizOptions } from '../quiz.ts';
 import { DEFAULT_COUNT, rightOption } from '../quiz.ts';
+import { headwordOf } from '../headword.ts';
 import type { Block, Source } from '../source.ts';
 import { lengthOf, middleOf, stretches } from '../spread.ts';
 import { capitalised, overlap } from '../words.ts';
 import { type Distractor, distractorsFor, type Gap, isInStem, meanTheSame } from './distractors.ts';
 import { buildGlossary, type Entry, idOf, isPassingWord } from './glossary.ts';
-import type { Language, Sentence } from './language.ts';
+import { joined, type Language, type Sentence } from './language.ts';
+import { readBlocks } from './notes.ts';
 
 /** Of a longer text, this much is read, in pieces from every part of it. */
 const SAMPLE_CHARS = 120_000;
@@ -14,6 +16,7 @@ const SAMPLE_PIECES = 50;
 const SHORTLIST = 25;
 /** Below this a gap is not worth asking, however thin the text. */
 const MIN_MERIT = 0.02;
+const EVERYDAY_RARITY = 0.25;
 const SAME_QUESTION_OVERLAP = 0.5;
 const MAX_SECTION_CHARS = 60;
 
@@ -36,16 +39,23 @@ interface Choice extends Candidate {
 }
 
 /** Fill-the-gap questions in the order of the text; fewer than asked for if it holds no more. */
-export function writeOffline(
+export function writeOffline(source: Source, language: Language, job: OfflineJob): Draft[] {
+  const fromSentences = write(source, language, job, false);
+  if (fromSentences.length === job.count) return fromSentences;
+  // A short text may have too few sentences, yet enough clauses.
+  const fromClauses = write(source, language, job, true);
+  return fromClauses.length > fromSentences.length ? fromClauses : fromSentences;
+}
+
+function write(
   source: Source,
   language: Language,
   { count, difficulty, asked, near }: OfflineJob,
+  inClauses: boolean,
 ): Draft[] {
-  const blocks = sample(source.blocks.filter(({ isProse }) => isProse));
-  const paragraphs = language.read(
-    blocks.map(({ text }) => text),
-    source.stressed,
-  );
+  const blocks = sample(source.blocks.filter(({ isProse, text }) => isProse || headwordOf(text)));
+  const paragraphs = readBlocks(blocks, language, source.stressed, inClauses);
+  const title = source.title?.toLowerCase() ?? '';
   const headings = [...new Set(blocks.map(({ section }) => section?.toLowerCase()))].join('\n');
   const glossary = buildGlossary(
     paragraphs.flat(),
@@ -71,7 +81,8 @@ export function writeOffline(
             ...gap,
             block,
             position: (index + 0.5) / usable.length,
-            merit: meritOf(gap, clues, language, difficulty),
+            // The quiz's title would give the answer away.
+            merit: meritOf(gap, clues, language, difficulty) * (title.includes(entry.term.key) ? 0.05 : 1),
           },
         ];
       }),
@@ -80,7 +91,7 @@ export function writeOffline(
       (candidate) => candidate.merit >= MIN_MERIT && !asked.some((question) => repeats(candidate, question)),
     );
 
-  const focus = usable.findIndex(({ sentence }) => sentence.quote === near);
+  const focus = usable.findIndex(({ sentence }) => near?.endsWith(sentence.quote));
   const chosen: Choice[] = [];
   const timesUsed = (entry: Entry): number =>
     chosen.filter(({ distractors }) => distractors.some((other) => other.entry === entry)).length;
@@ -108,7 +119,20 @@ export function writeOffline(
   }
   return chosen
     .sort((a, b) => a.position - b.position)
-    .map((choice) => draftOf(choice, language, source.title));
+    .map((choice) => draftOf(withLeadIn(choice, chosen), language, source.title));
+}
+
+/** Shows the sentence that "it" or "they" points to, unless that would give an answer away. */
+function withLeadIn(choice: Choice, chosen: Choice[]): Choice {
+  const { leansOn, mentions } = choice.sentence;
+  if (!leansOn || chosen.some((other) => saysTheSame(other.sentence, leansOn))) return choice;
+  const sentence = joined(leansOn, choice.sentence);
+  const led = {
+    ...choice,
+    sentence,
+    mention: sentence.mentions[mentions.indexOf(choice.mention)] ?? choice.mention,
+  };
+  return [choice, ...choice.distractors].some(({ entry }) => isInStem(entry, led)) ? choice : led;
 }
 
 function sample(blocks: Block[]): Block[] {
@@ -143,6 +167,7 @@ function meritOf(gap: Gap, clues: number[], language: Language, difficulty: Diff
     (mention.isIncidental ? 0.25 : 1) *
     (entry.isSubject && !mention.isDefined ? 0.15 : 1) *
     (isPassingWord(entry) ? 0.55 : 1) *
+    (entry.term.rarity < EVERYDAY_RARITY && !entry.isTaught ? 0.5 : 1) *
     (isListed ? 0.55 : 1) *
     (isEchoed ? 0.4 : 1)
   );
@@ -173,12 +198,16 @@ function weakestOf(distractors: Distractor[]): number {
 }
 
 function saysTheSame(a: Sentence, b: Sentence): boolean {
-  return a === b || overlap(a.words, b.words) >= SAME_QUESTION_OVERLAP;
+  return (
+    a.text.includes(b.text) || b.text.includes(a.text) || overlap(a.words, b.words) >= SAME_QUESTION_OVERLAP
+  );
 }
 
 function repeats({ sentence, entry }: Candidate, question: Question): boolean {
   return (
-    question.quote === sentence.quote || capitalised(rightOption(question)) === capitalised(entry.term.text)
+    question.quote.includes(sentence.quote) ||
+    (sentence.quote.includes(question.quote) && question.quote !== '') ||
+    capitalised(rightOption(question)) === capitalised(entry.term.text)
   );
 }
 
