@@ -4,7 +4,6 @@ export const modelRefSchema = z.object({ providerId: z.string(), model: z.string
 export type ModelRef = z.infer<typeof modelRefSchema>;
 
 const modelChoiceSchema = z.union([z.enum(['default', 'none']), modelRefSchema]);
-export type ModelChoice = z.infer<typeof modelChoiceSchema>;
 
 /** An agent's model, and the tools that its owner has granted. */
 export const modelSettingsSchema = z.object({
