@@ -15,3 +15,5 @@ export class KeyedLock {
     }
   }
 }
+
+export type Lock = Pick<KeyedLock, 'run'>;

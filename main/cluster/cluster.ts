@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { coalesce } from '../base/coalesce.ts';
+import { KeyedLock, type Lock } from '../base/keyed-lock.ts';
 import { Listeners } from '../base/listeners.ts';
 import type { Duty, OtherHosts, Topic } from '../base/other-hosts.ts';
 import { migrate, refuseNewerSchema } from '../storage/migrate.ts';
@@ -31,6 +32,8 @@ export class Cluster implements OtherHosts, AsyncDisposable {
   readonly problems = new Listeners<[error: unknown]>();
   readonly #hostId = randomUUID();
   readonly #resources = new AsyncDisposableStack();
+  /** Only the first in line on this host holds a connection while it waits. */
+  readonly #turns = new KeyedLock();
   readonly #running = new Set<SharedScheduler>();
   readonly #report = (error: unknown): void => this.problems.notify(error);
   readonly #watch: TaskWatch;
@@ -75,8 +78,11 @@ export class Cluster implements OtherHosts, AsyncDisposable {
     return new SharedScheduler(tools, workload, this.#running);
   };
 
+  /** A `KeyedLock` across hosts. */
+  readonly lock: Lock = { run: (name, work) => this.exclusively(name, work) };
+
   exclusively<Result>(name: string, work: () => Promise<Result>): Promise<Result> {
-    return exclusively(this.postgres.database, name, work);
+    return this.#turns.run(name, () => exclusively(this.postgres.database, name, work));
   }
 
   hear(topic: Topic, listener: (id?: string) => unknown): Disposable {

@@ -4,7 +4,7 @@ import { coalesce } from '../base/coalesce.ts';
 import type { Duty } from '../base/other-hosts.ts';
 import type { Database } from '../storage/database.ts';
 
-/** Runs `work` while no other host does so under the same name. It holds a connection, so call it one at a time. */
+/** Runs `work` while no other host does so under the same name. */
 export function exclusively<Result>(
   database: Database,
   name: string,

@@ -35,7 +35,7 @@ export async function findRunningHost(home: string): Promise<HostAddress | undef
 
 /** A panel's URL as `SKEP_ATTACH` gives it. */
 export function remoteAddress(panel: string): HostAddress {
-  const url = URL.parse(panel);
+  const url = parsed(panel);
   const token = url?.searchParams.get('token');
   if (url && token && /^(https:|http:\/\/(127\.0\.0\.1|localhost|\[::1\])(:|$))/.test(url.origin))
     return { url: url.origin, token };
@@ -54,4 +54,13 @@ export async function answersAt(address: HostAddress): Promise<boolean> {
     .then((response) => response.text())
     .catch(() => undefined);
   return proof === proofOfToken(address.token, challenge);
+}
+
+/** The shell also runs on Electrons whose Node has no `URL.parse`. */
+function parsed(text: string): URL | undefined {
+  try {
+    return new URL(text);
+  } catch {
+    return undefined;
+  }
 }

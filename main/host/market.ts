@@ -1,4 +1,4 @@
-import { SkepError } from '../base/errors.ts';
+import { SkepError, messageOf } from '../base/errors.ts';
 import type { Bid } from '../negotiation/bid.ts';
 import { biddingPlugin } from '../negotiation/plugin.ts';
 import type { BidRequest } from '../negotiation/request.ts';
@@ -17,6 +17,8 @@ import type { HostedAgent } from './hosted-agent.ts';
 import { candidatesOf } from './market-candidates.ts';
 
 const ROUNDS_KEPT = 100;
+/** Longer than a living host takes over a payment's claim, or to store the task that was paid for. */
+const AUDIT_MS = 60_000;
 
 /** The host's side of negotiation and payment: its agents sell, and its owner buys. */
 export class Market implements Disposable {
@@ -29,16 +31,26 @@ export class Market implements Disposable {
 
   constructor(host: Host) {
     this.#host = host;
-    this.ledger = new Ledger(host.database, host.log);
+    const lock = host.sharing?.cluster.lock;
+    this.ledger = new Ledger(host.database, host.log, lock);
     this.ledger.changed.add(() => host.changes.notify('payments'));
-    this.wallet = new Wallet(host.vault);
-    this.buyer = new Buyer(this.ledger, () => this.wallet.account());
+    this.wallet = new Wallet(host.vault, lock);
+    this.buyer = new Buyer(this.ledger, () => this.wallet.account(), lock);
   }
 
   /** Once the agents are loaded: puts right what a crash left, for stopped agents too. */
   async recover(): Promise<void> {
-    await this.ledger.start();
-    await Promise.all(this.#host.agents.all().map((agent) => this.tillOf(agent)));
+    const { agents, sharing, resources, log } = this.#host;
+    await this.ledger.start(sharing && Date.now() - AUDIT_MS);
+    await Promise.all(agents.all().map((agent) => this.tillOf(agent)));
+    if (!sharing) return;
+    // A host that has crashed may never start again, so the others look for what it left.
+    const audit = (): void => {
+      Promise.all(agents.all().map(async (agent) => (await this.tillOf(agent)).audit())).catch((error) =>
+        log.warn(`Cannot audit the ledger: ${messageOf(error)}`),
+      );
+    };
+    resources.adopt(setInterval(audit, AUDIT_MS).unref(), clearInterval);
   }
 
   [Symbol.dispose](): void {
@@ -47,7 +59,8 @@ export class Market implements Disposable {
 
   tillOf(agent: HostedAgent): Promise<Till> {
     const { id: agentId, engine, log } = agent;
-    const till = this.#tills.get(agent) ?? Till.open({ agentId, engine, log, ledger: this.ledger });
+    const shared = this.#host.sharing !== undefined;
+    const till = this.#tills.get(agent) ?? Till.open({ agentId, engine, log, shared, ledger: this.ledger });
     this.#tills.set(agent, till);
     return till;
   }

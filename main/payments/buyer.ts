@@ -1,7 +1,7 @@
 import type { PaymentRequirements } from '@x402/core/types';
 import type { LocalAccount } from 'viem';
 import { SkepError } from '../base/errors.ts';
-import { KeyedLock } from '../base/keyed-lock.ts';
+import { KeyedLock, type Lock } from '../base/keyed-lock.ts';
 import type { Payment } from '../storage/payment-store.ts';
 import { type Demand, chooseTerms, isWithin, readDemand } from './demand.ts';
 import { type Ledger, newPayment } from './ledger.ts';
@@ -51,9 +51,10 @@ async function attempt<Result>(
 export class Buyer implements Payer {
   readonly #ledger: Ledger;
   readonly #account: () => Promise<LocalAccount>;
-  readonly #lock = new KeyedLock();
+  readonly #lock: Lock;
 
-  constructor(ledger: Ledger, account: () => Promise<LocalAccount>) {
+  constructor(ledger: Ledger, account: () => Promise<LocalAccount>, lock: Lock = new KeyedLock()) {
+    this.#lock = lock;
     this.#ledger = ledger;
     this.#account = account;
   }

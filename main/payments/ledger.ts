@@ -1,7 +1,7 @@
 import { v7 as timeOrderedUuid } from 'uuid';
 import type { WireTask } from '../a2a/wire.ts';
 import { messageOf } from '../base/errors.ts';
-import { KeyedLock } from '../base/keyed-lock.ts';
+import { KeyedLock, type Lock } from '../base/keyed-lock.ts';
 import { Listeners } from '../base/listeners.ts';
 import type { Log } from '../base/log.ts';
 import type { Database } from '../storage/database.ts';
@@ -56,20 +56,21 @@ export class Ledger {
   /** The ids of payments that a request is settling right now, and will record itself. */
   readonly settling = new Set<string>();
   readonly #log: Log;
-  readonly #lock = new KeyedLock();
+  readonly #lock: Lock;
   #timer?: NodeJS.Timeout;
   #closed = false;
 
-  constructor(database: Database, log: Log) {
+  constructor(database: Database, log: Log, lock: Lock = new KeyedLock()) {
+    this.#lock = lock;
     this.store = new PaymentStore(database, () => this.changed.notify());
     this.purchases = new PurchaseStore(database);
     this.settings = setting(database, 'payments', paymentSettingsSchema);
     this.#log = log;
   }
 
-  /** Call this before any payment is taken: a claim that is stored by then was left by a crash. */
-  async start(): Promise<void> {
-    await this.store.dropClaims();
+  /** Call this before any payment is taken: a claim made before `crashedBefore` was left by a crash. */
+  async start(crashedBefore?: number): Promise<void> {
+    await this.store.dropClaims({}, crashedBefore);
     this.#reconcileIn(0);
   }
 
@@ -84,7 +85,7 @@ export class Ledger {
       const { chainId, token } = findNetwork(settings, settings.network);
       return `${chainId} ${token.address.toLowerCase()} ${token.decimals}`;
     };
-    return this.#lock.run('settings', async () => {
+    return this.#lock.run('payment settings', async () => {
       const before = await this.settings.get();
       const after = change(before);
       await this.settings.set(

@@ -53,11 +53,15 @@ export interface TillOptions {
   engine: TaskEngine;
   ledger: Ledger;
   log: Log;
+  /** Other hosts take the agent's payments too. */
+  shared?: boolean;
 }
 
 /** Takes one agent's payments, and keeps track of the work that each is owed. */
 export class Till {
   readonly #options: TillOptions;
+  /** The tasks that the last audit found paid for and not stored. */
+  #missing = new Set<string | undefined>();
 
   /** Call this before the agent takes requests. The till then lives as long as the engine. */
   static async open(options: TillOptions): Promise<Till> {
@@ -72,17 +76,31 @@ export class Till {
           log.error(`Cannot record the end of paid task ${task.id}: ${messageOf(error)}`),
         );
     });
-    // A crash may have come between a payment and its task, or between a task's end and the note of it.
-    for (const payment of await ledger.store.find({ work: 'running', agent: agentId })) {
-      const task = await till.#taskOf(payment);
-      const change = { work: workOf(task), task_id: task?.id ?? null };
-      await ledger.store.update({ id: payment.id, work: 'running' }, change);
-    }
+    await till.audit();
     return till;
   }
 
   private constructor(options: TillOptions) {
     this.#options = options;
+  }
+
+  /** A crash may have come between a payment and its task, or between a task's end and the note of it. */
+  async audit(): Promise<void> {
+    const { agentId, ledger, shared } = this.#options;
+    const missedBefore = this.#missing;
+    this.#missing = new Set();
+    for (const payment of await ledger.store.find({ work: 'running', agent: agentId })) {
+      const { id } = payment;
+      const task_id = payment.task_id ?? undefined;
+      const task = await this.#taskOf(payment);
+      // Another host may be about to store the task, so there it has to be missing twice.
+      if (!task && shared && !missedBefore.has(task_id)) this.#missing.add(task_id);
+      else if (workOf(task) !== 'running')
+        await ledger.store.update(
+          { id, task_id, work: 'running' },
+          { work: workOf(task), task_id: task?.id ?? null },
+        );
+    }
   }
 
   /** Returns the payment that covers a new task, or throws. Work that is owed comes before any new payment. */

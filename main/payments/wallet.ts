@@ -1,7 +1,7 @@
 import type { LocalAccount } from 'viem';
 import { z } from 'zod';
 import { SkepError } from '../base/errors.ts';
-import { KeyedLock } from '../base/keyed-lock.ts';
+import { KeyedLock, type Lock } from '../base/keyed-lock.ts';
 import type { Vault } from '../identity/vault.ts';
 import type { Hex } from './settings.ts';
 
@@ -28,9 +28,10 @@ export async function accountOf(privateKey: string): Promise<LocalAccount> {
 /** The key that pays. It goes into the vault and never comes back out. */
 export class Wallet {
   readonly #vault: Pick<Vault, 'get' | 'set'>;
-  readonly #lock = new KeyedLock();
+  readonly #lock: Lock;
 
-  constructor(vault: Pick<Vault, 'get' | 'set'>) {
+  constructor(vault: Pick<Vault, 'get' | 'set'>, lock: Lock = new KeyedLock()) {
+    this.#lock = lock;
     this.#vault = vault;
   }
 

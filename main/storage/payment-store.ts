@@ -79,10 +79,11 @@ export class PaymentStore {
   }
 
   /** Frees the nonces of claims that came to nothing. */
-  async dropClaims(match: Match = {}): Promise<void> {
+  async dropClaims(match: Match, before = Number.MAX_SAFE_INTEGER): Promise<void> {
     await this.#tables
       .deleteFrom('payments')
       .where((where) => where.and({ ...match, state: 'claimed' }))
+      .where('created_at', '<', before)
       .execute();
   }
 

@@ -68,7 +68,7 @@ export class TaskIndex {
       .innerJoin('task_search', 'task_search.rowid', 'tasks.key')
       .where(this.#search.matches(words));
     // Ordered by the index's own key, a search stops at `limit` matches instead of sorting them all.
-    return summaries(matching as TaskQuery, 'task_search.rowid', before, limit);
+    return summaries(matching, 'task_search.rowid', before, limit);
   }
 
   /** Indexes what has changed, a slice per turn of the event loop, for as long as `carryOn` says. */

@@ -100,7 +100,8 @@ export class LocalScheduler implements Scheduler {
       const stored = await this.#workload.store.find(task, task.id);
       if (!stored) throw taskNotFound(task.id);
       if (isSettled(stored.state)) return stored;
-      if (!this.#running) throw agentStopped();
+      // It became live during the read, or else a stop has kept it for the next start.
+      if (!this.liveOf(task)) throw agentStopped();
       return this.settled(task, signal);
     }
     while (!isSettled(live.committed.state) || live.committed !== live.latest) {
@@ -135,10 +136,15 @@ export class LocalScheduler implements Scheduler {
   }
 
   #schedule(live: LiveTask, release: () => void): void {
-    const { concurrency } = this.#workload.limits();
-    if (this.#queue.concurrency !== concurrency) this.#queue.concurrency = concurrency;
+    this.#followLimit();
     this.#live.set(referenceOf(live.latest.callerId, live.latest.id), { live, release });
     this.#enqueue(live, release);
+  }
+
+  /** The owner may change the limit at any time, and a backlog must not wait for a new message to feel it. */
+  #followLimit(): void {
+    const { concurrency } = this.#workload.limits();
+    if (this.#queue.concurrency !== concurrency) this.#queue.concurrency = concurrency;
   }
 
   /** A task that was cancelled meanwhile refuses to start, so it needs no removal from the queue. */
@@ -151,6 +157,7 @@ export class LocalScheduler implements Scheduler {
       if (this.#attempts.get(key) === attempt) this.#attempts.delete(key);
       if (live.latest.state === 'submitted' && !live.abandoned) this.#enqueue(live, release);
       else release();
+      this.#followLimit();
     };
     void this.#queue.add(work, { priority });
   }

@@ -7,7 +7,16 @@ import { listen } from '../../main/base/listen.ts';
 import { rpc, sending } from '../faults/calls.ts';
 import { sendMessage } from '../identity/send-message.ts';
 import { signQuote, startChain } from '../payments/chain.ts';
-import { joinChain, post, quoteOf, send, setPrice, statuses, workshop } from '../payments/market.ts';
+import {
+  joinChain,
+  post,
+  quoteOf,
+  send,
+  setPrice,
+  startShop,
+  statuses,
+  workshop,
+} from '../payments/market.ts';
 import { admitCaller } from '../support/access.ts';
 import { postgresUrl } from '../support/databases.ts';
 import { rpcBody } from '../support/edge.ts';
@@ -138,6 +147,44 @@ test('one payment sent to two hosts at once buys one task', async (context) => {
   );
   expect(replies.map(({ status }) => status).sort()).toEqual([200, 402]);
   expect([work.runs.length, (await statuses(two.api)).length]).toEqual([1, 1]);
+});
+
+test('hosts make one wallet, and together stay within its daily cap', async (context) => {
+  const [shop, { one, two, url }] = await Promise.all([startShop(), twoHosts(context)]);
+  const made = await Promise.allSettled([one, two].map(({ host }) => host.market.wallet.create()));
+  expect(made.map(({ status }) => status).sort()).toEqual(['fulfilled', 'rejected']);
+
+  await joinChain(one.api, shop.chain);
+  const caps = { perRequest: '0.01', perDay: '0.01' };
+  await one.host.market.ledger.configure((settings) => ({ ...settings, caps }));
+  const buy = ({ host }: typeof one, key: string) =>
+    host.market.buyer.purchase({ key, unattended: true }, (through) => {
+      const headers = { 'content-type': 'application/json' };
+      return through(fetch)(shop.url, {
+        method: 'POST',
+        headers,
+        body: rpcBody('message/send', sending(key)),
+      });
+    });
+  const outcomes = await Promise.allSettled([buy(one, 'a'), buy(two, 'b')]);
+  expect(
+    outcomes.filter((each) => 'reason' in each && /cap of 0.01 a day/.test(each.reason.message)),
+  ).toHaveLength(1);
+  expect(await query(url, "select id from payments where direction = 'spending'")).toHaveLength(1);
+});
+
+test("a host that starts leaves another's payment in flight alone, and later finds it abandoned", async (context) => {
+  const work = workshop();
+  const cluster = { url: await postgresUrl(context) };
+  const shop = await startShop({ cluster });
+  await send(shop.url, 'order', (await signQuote(shop.payer, shop.quote)).header);
+  await expect.poll(() => query(cluster.url, 'select work from payments')).toEqual([{ work: 'delivered' }]);
+  await query(cluster.url, "update payments set work = 'running', task_id = 'not committed yet'");
+
+  const { host, agent } = await work.start({ cluster });
+  expect(await query(cluster.url, 'select work from payments')).toEqual([{ work: 'running' }]);
+  await (await host.market.tillOf(agent)).audit();
+  expect(await query(cluster.url, 'select work from payments')).toEqual([{ work: 'owed' }]);
 });
 
 test('what cannot be shared is refused, and says so', async (context) => {

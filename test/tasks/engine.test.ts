@@ -76,6 +76,17 @@ describe.each(DATABASES)('on %s', (kind) => {
     await expect.poll(() => engine.load).toEqual({ working: 0, queued: 0 });
   });
 
+  test('a raised limit reaches the backlog', async () => {
+    const runner = heldRunner();
+    const limits = { concurrency: 1 };
+    const { engine } = await start({ runner, limits });
+    for (const text of 'abcd') await engine.submit(say(text));
+    const first = await runner.nth(0);
+    limits.concurrency = 3;
+    first.resolve(done('ok'));
+    await expect.poll(() => engine.load).toEqual({ working: 3, queued: 0 });
+  });
+
   test('a refused admission leaves no task and holds no place', async () => {
     const runner = heldRunner();
     const { engine } = await start({ runner });
