@@ -118,6 +118,7 @@ function summarise(scores: number[][]) {
     share: percent(rows.map((row) => row.wrong)),
     'right skill clears 0.7': percent(rows.map((row) => row.right >= CLEARS)),
     'others clear 0.7': percent(others.map((score) => score >= CLEARS)),
+    'right skill bids': percent(rows.map((row) => row.right > 0)),
     'others bid': percent(others.map((score) => score > 0)),
   };
 }

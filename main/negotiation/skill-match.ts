@@ -17,7 +17,7 @@ import {
 import { isAskingWord, stemsOf } from './words.ts';
 
 /** A score below this is a chance likeness, and the skill does not bid. */
-const MATCH_FLOOR = 0.2;
+const MATCH_FLOOR = { wording: 0.3, blended: 0.2 };
 /** A late bid is no bid. */
 const EMBEDDING_PATIENCE_MS = 2_500;
 
@@ -59,7 +59,7 @@ export class SkillMatcher {
         const wording = scoreWording(this.#wordingOf(skill), asked);
         const likeness = likenesses[index];
         const score = roundScore(likeness ? blend(wording, likeness.score) : wording);
-        if (score < MATCH_FLOOR) return [];
+        if (score < MATCH_FLOOR[likeness ? 'blended' : 'wording']) return [];
         const mentioned = {
           tags: skill.tags.filter(isMentioned),
           capabilities: skill.capabilities.filter(isMentioned),

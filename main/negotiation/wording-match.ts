@@ -1,13 +1,13 @@
 import { LIMITS } from '../base/limits.ts';
 import type { Skill } from '../skills/skill.ts';
 import type { BidRequest } from './request.ts';
-import { isAskingWord, phraseOf, stemsOf, termsOf } from './words.ts';
+import { isAskingWord, isMediumWord, phraseOf, stemsOf, termsOf } from './words.ts';
 
 // An agent bids alone, so a score cannot lean on which words are rare among its rivals.
 // These constants were tuned on the development sets that docs/negotiation.md describes.
 
 /** How strongly one mention ties a word to the skill. Mentions add up like independent chances. */
-const STRENGTH = { name: 0.7, tag: 0.6, keyword: 0.5, description: 0.5, capability: 0.4, example: 0.25 };
+const STRENGTH = { name: 0.7, tag: 0.6, keyword: 0.5, description: 0.5, capability: 0.4, example: 0.2 };
 const ASKING_WORD_WEIGHT = 0.25;
 const PHRASE_EVIDENCE = 0.5;
 /** Words past these are the material to work on, and would match any skill by chance. */
@@ -15,6 +15,8 @@ const TERMS_READ = 30;
 
 export interface SkillWording {
   strengths: Map<string, number>;
+  /** The words of its name, tags and keywords. A word such as "PDF" tells only when it is one of them. */
+  subjects: Set<string>;
   /** Divides the evidence, so that a wordy skill does not win by naming everything. */
   breadth: number;
   /** Several-word keywords, tags and complexity indicators, and specialisations, each with its evidence. */
@@ -54,6 +56,7 @@ export function readSkill({
   mention(STRENGTH.name, [name]);
   mention(STRENGTH.tag, tags);
   mention(STRENGTH.keyword, assessment.keywords);
+  const subjects = new Set(strengths.keys());
   mention(STRENGTH.description, [description.replace(EXCLUSION, ' ')]);
   mention(STRENGTH.capability, capabilities);
   mention(
@@ -75,6 +78,7 @@ export function readSkill({
   const mass = strengths.values().reduce((sum, strength) => sum + strength ** 2, 0);
   return {
     strengths,
+    subjects,
     breadth: (Math.max(mass, 5) / 10) ** 0.35,
     phrases,
     antiPatterns: assessment.antiPatterns
@@ -111,7 +115,7 @@ function scorePassage(skill: SkillWording, { terms, phrase }: Passage): number {
   let asking = 0;
   for (const term of terms) {
     const strength = skill.strengths.get(term) ?? 0;
-    if (isAskingWord(term)) {
+    if (isAskingWord(term) || (isMediumWord(term) && !skill.subjects.has(term))) {
       length += ASKING_WORD_WEIGHT;
       asking += ASKING_WORD_WEIGHT * strength;
     } else {

@@ -14,6 +14,13 @@ const ASKING_WORDS = new Set(
     .map(stem),
 );
 
+/** Words for what a task comes in. Most skills mention some, whatever they do with it. */
+const MEDIUM_WORDS = new Set(
+  stemsOf(
+    'text file document attached pdf html markdown docx json csv 根据 下文 文本 文章 这篇文章 文件 文档',
+  ),
+);
+
 /** The stems of a text's words, in order. Identifiers such as `pdf_tables` and `PdfTables` come apart. */
 export function stemsOf(text: string): string[] {
   const spaced = text
@@ -34,6 +41,10 @@ export function termsOf(stems: string[]): string[] {
 
 export function isAskingWord(term: string): boolean {
   return ASKING_WORDS.has(term);
+}
+
+export function isMediumWord(term: string): boolean {
+  return MEDIUM_WORDS.has(term);
 }
 
 /** One phrase `includes` another exactly when it holds the other's whole words in a row. */

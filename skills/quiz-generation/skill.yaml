@@ -21,8 +21,24 @@ examples:
 # What the agent bids on when agents compete for a task.
 assessment:
   keywords:
-    [quiz, questions, multiple choice, mcq, exam, test, assessment, revision, flashcards, 测验, 选择题, 出题]
+    [
+      quiz,
+      questions,
+      multiple choice,
+      mcq,
+      exam,
+      test,
+      assessment,
+      revision,
+      flashcards,
+      测验,
+      选择题,
+      出题,
+      试卷,
+    ]
   specializations:
     - { domain: quiz, confidence_boost: 0.4 }
+    - { domain: exam, confidence_boost: 0.4 }
+    - { domain: 测验, confidence_boost: 0.4 }
     - { domain: education, confidence_boost: 0.2 }
   anti_patterns: [unit test, load test, grade an essay, generate an image, transcribe audio]

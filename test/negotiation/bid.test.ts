@@ -2,8 +2,11 @@ import * as fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
 import { bidSchema, calculateBid, type Bidder } from '../../main/negotiation/bid.ts';
 import { bidRequestSchema } from '../../main/negotiation/request.ts';
+import { packagePath } from '../../main/base/package-path.ts';
 import type { Embedder } from '../../main/models/embedder.ts';
 import { SkillMatcher } from '../../main/negotiation/skill-match.ts';
+import { loadSkill } from '../../main/skills/load.ts';
+import BINDU_REPLIES from './bindu-replies.json' with { type: 'json' };
 import { INVOICES, QUIZ, TRANSLATOR, skillOf } from './skills.ts';
 
 const IDLE = { active: 0, paused: 0, concurrency: 2 };
@@ -21,6 +24,30 @@ async function bid(body: object, bidder: Partial<Bidder> = {}, embedder?: Embedd
 }
 
 describe("Bindu's reply", () => {
+  // Recorded from Bindu 2026.36.7, for a quiz skill with the formats and the declared time of QUIZ.
+  test.for(BINDU_REPLIES)('is matched in all but skill_match (%#)', async ({ request, reply: theirs }) => {
+    const skill = await skillOf({
+      ...QUIZ,
+      capabilities_detail: { quiz_generation: {}, assessment_creation: {} },
+    });
+    const ours = await bid(request, { skills: [skill] });
+    expect(Object.keys(ours).sort()).toEqual(Object.keys(theirs).sort());
+    if (!theirs.subscores?.skill_match) return expect(ours).toEqual(theirs);
+
+    const match = ours.subscores.skill_match;
+    const weight = request.weights?.skill_match ?? 0.55;
+    expect(ours).toEqual({
+      ...theirs,
+      score: expect.closeTo(theirs.score + weight * (match - theirs.subscores.skill_match), 3),
+      // A match above 0.3 earns a tenth more.
+      confidence: expect.closeTo(theirs.confidence + (theirs.subscores.skill_match > 0.3 ? 0 : 0.1)),
+      subscores: { ...theirs.subscores, skill_match: match },
+      skill_matches: [
+        { ...theirs.skill_matches![0], skill_id: QUIZ.id, skill_name: QUIZ.name, score: match },
+      ],
+    });
+  });
+
   test('has these fields when the task fits', async () => {
     const reply = await bid({ max_latency_ms: 10_000, output_mime_types: ['text/plain'] });
     const match = reply.subscores.skill_match;
@@ -143,6 +170,34 @@ test.for([
 ])('estimates the latency under %j as %d ms', async ([workload, latency]) => {
   expect(await bid({}, { workload: { ...IDLE, ...workload } })).toMatchObject({
     latency_estimate_ms: latency,
+  });
+});
+
+describe('the bundled quiz skill', () => {
+  const bundled = async () => ({
+    skills: [(await loadSkill(packagePath('skills', 'quiz-generation'))).skill!],
+  });
+
+  test.for([
+    '生成一个测验',
+    '根据这篇课文生成选择题',
+    '帮我出五道关于光合作用的题',
+    'Generate a quiz about photosynthesis',
+    'Make ten multiple-choice questions from this chapter',
+    'Write an exam on these notes',
+  ])('clears 0.7 for "%s"', async (task_summary) => {
+    expect(await bid({ task_summary, min_score: 0.7 }, await bundled())).toMatchObject({ accepted: true });
+  });
+
+  test.for([
+    'Book a flight to Paris',
+    'Extract tables from PDF invoices',
+    'Convert this HTML file to Markdown',
+    'Translate this text into French',
+    'Summarize this chapter',
+    '请根据下文写一份摘要',
+  ])('refuses "%s", with no threshold set', async (task_summary) => {
+    expect(await bid({ task_summary }, await bundled())).toMatchObject({ accepted: false });
   });
 });
 
