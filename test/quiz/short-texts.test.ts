@@ -3,7 +3,7 @@ import { chinese } from '../../main/quiz/offline/chinese.ts';
 import { english } from '../../main/quiz/offline/english.ts';
 import { writeOffline } from '../../main/quiz/offline/writer.ts';
 import { readSource } from '../../main/quiz/source.ts';
-import { expectSound, quizFrom } from './support.ts';
+import { BEES, expectSound, quizFrom } from './support.ts';
 
 const WATER =
   'The water cycle describes how water moves around the Earth. The sun heats the oceans and turns liquid water into vapor. This process is called evaporation. Plants also release vapor from their leaves through transpiration. As the vapor rises, it cools and forms tiny droplets. This is known as condensation. The droplets gather to form clouds. When the droplets become heavy, they fall as rain, snow or hail. This is called precipitation. Some water flows over the land into rivers as runoff. Some soaks into the soil in a process called infiltration. Underground layers of rock that hold water are called aquifers. About 97 percent of the water on Earth is salty. Most fresh water is frozen in glaciers.';
@@ -34,9 +34,8 @@ test('a paragraph of a school book gives ten, and "This is called" keeps what it
   expect(quiz.questions.filter(({ quote }) => quote.includes('The sun heats'))).toHaveLength(1);
 });
 
-test('a text that repeats itself gives no more questions for it', () => {
-  const quotes = draftsOf(`${WATER}\n\n`.repeat(5)).map(({ quote }) => quote);
-  expect(quotes).toEqual([...new Set(quotes)]);
+test('a text that repeats itself gives what one copy gives', () => {
+  expect(draftsOf(`${BEES}\n\n`.repeat(50))).toEqual(draftsOf(BEES));
 });
 
 test('a sentence that opens with a pronoun comes with the one before', () => {

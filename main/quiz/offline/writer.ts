@@ -135,7 +135,10 @@ function withLeadIn(choice: Choice, chosen: Choice[]): Choice {
   return [choice, ...choice.distractors].some(({ entry }) => isInStem(entry, led)) ? choice : led;
 }
 
-function sample(blocks: Block[]): Block[] {
+function sample(all: Block[]): Block[] {
+  // Even steps through a text that repeats itself could land on the same words each time.
+  const seen = new Set<string>();
+  const blocks = all.filter(({ text }) => !seen.has(text) && seen.add(text));
   if (lengthOf(blocks) <= SAMPLE_CHARS) return blocks;
   return stretches(blocks, SAMPLE_PIECES).flatMap((stretch) =>
     middleOf(stretch, SAMPLE_CHARS / SAMPLE_PIECES),
