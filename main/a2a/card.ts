@@ -81,6 +81,7 @@ function commonFields(agent: ServedAgent, baseUrl: string, options: CardOptions)
       { url: `${baseUrl}/`, protocolBinding: 'JSONRPC', protocolVersion: '1.0' },
       { url: baseUrl, protocolBinding: 'HTTP+JSON', protocolVersion: '1.0' },
       { url: `${baseUrl}/`, protocolBinding: 'JSONRPC', protocolVersion: '0.3' },
+      { url: baseUrl, protocolBinding: 'HTTP+JSON', protocolVersion: '0.3' },
     ],
     capabilities: {
       streaming: agent.settings.streaming,
@@ -95,15 +96,19 @@ function flowsOf(baseUrl: string): Metadata {
   return { clientCredentials: { tokenUrl: baseUrl + TOKEN_PATH, scopes: SCOPES } };
 }
 
+export function v1SecuritySchemes(baseUrl: string): Record<string, Metadata> {
+  return {
+    did: { oauth2SecurityScheme: { description: SIGNED, flows: flowsOf(baseUrl) } },
+    bearer: { httpAuthSecurityScheme: { description: PLAIN, scheme: 'bearer' } },
+  };
+}
+
 export function v1Card(agent: ServedAgent, baseUrl: string, options: CardOptions = {}): Metadata {
   return {
     ...commonFields(agent, baseUrl, options),
 
     ...(agent.settings.auth === 'signed' && {
-      securitySchemes: {
-        did: { oauth2SecurityScheme: { description: SIGNED, flows: flowsOf(baseUrl) } },
-        bearer: { httpAuthSecurityScheme: { description: PLAIN, scheme: 'bearer' } },
-      },
+      securitySchemes: v1SecuritySchemes(baseUrl),
       securityRequirements: [
         { schemes: { did: { list: Object.keys(SCOPES) } } },
         { schemes: { bearer: { list: [] } } },
@@ -119,6 +124,10 @@ export function legacyCard(agent: ServedAgent, baseUrl: string, options: CardOpt
     protocolVersion: '0.3.0',
     url: `${baseUrl}/`,
     preferredTransport: 'JSONRPC',
+    additionalInterfaces: [
+      { url: `${baseUrl}/`, transport: 'JSONRPC' },
+      { url: baseUrl, transport: 'HTTP+JSON' },
+    ],
     supportsAuthenticatedExtendedCard: hasExtendedCard(agent),
     ...(agent.settings.auth === 'signed' && {
       securitySchemes: {

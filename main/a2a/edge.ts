@@ -7,7 +7,7 @@ import { checkHost, checkJsonType, checkOrigin } from './browser-guard.ts';
 import type { Call } from './call.ts';
 import { ClearedMessages } from './cleared-messages.ts';
 import { discoveryRoutes } from './discovery.ts';
-import { restErrorBody, rpcErrorBody, toWireError } from './errors.ts';
+import { rpcErrorBody, toWireError, type WireError } from './errors.ts';
 import { Gate, type Needs } from './gate.ts';
 import { Refusal, readBody, sendReply, type Reply } from './http.ts';
 import { answerRpc } from './json-rpc.ts';
@@ -23,8 +23,10 @@ interface Endpoint {
   method: string;
   path: string | RegExp;
   isPublic?: boolean;
-  /** Its errors take the HTTP+JSON binding's form, not JSON-RPC's. */
-  isRest?: boolean;
+  /** Shared by the paths that do the same thing, so that a replay is known at any of them. */
+  operation?: string;
+  /** The form of its errors, where that is not JSON-RPC's. */
+  errorBody?: (error: WireError) => unknown;
   answer(input: RouteRequest, admit: (needs: Needs) => Promise<Call>): Promise<Reply>;
 }
 
@@ -41,7 +43,6 @@ function fromRoute(route: Route): Endpoint {
 
 const REST: Endpoint[] = REST_ENDPOINTS.map((endpoint) => ({
   ...endpoint,
-  isRest: true,
   answer: async (input, admit) => endpoint.answer(await admit(endpoint.needs), input),
 }));
 
@@ -153,7 +154,7 @@ export class Edge {
         : (endpoint.path.exec(path) ?? []).slice(1).map((each) => unescape(each));
 
     return endpoint.answer({ request, body, query, captures, baseUrl }, async (needs) => {
-      const target = JSON.stringify([endpoint.method, labelOf(endpoint), ...captures]);
+      const target = JSON.stringify([endpoint.method, endpoint.operation ?? labelOf(endpoint), ...captures]);
       const callerId = await this.#gate.admit(request, response, body, needs, target);
       return { agent, pusher: this.#pusher, cleared: this.#cleared, callerId, baseUrl, request, response };
     });
@@ -164,7 +165,7 @@ export class Edge {
     const wireError = toWireError(error, this.#agent.log);
     return {
       status: wireError.status,
-      body: endpoint?.isRest ? restErrorBody(wireError) : rpcErrorBody(wireError, null),
+      body: endpoint?.errorBody?.(wireError) ?? rpcErrorBody(wireError, null),
     };
   }
 }

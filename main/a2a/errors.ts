@@ -85,6 +85,10 @@ export function restErrorBody(error: WireError): unknown {
   return { error: { code: status, status: statusName, message, details: errorInfo(error) } };
 }
 
+export function v03RestErrorBody({ rpcCode, message }: WireError): unknown {
+  return { code: rpcCode, message };
+}
+
 export function parseParams<Params>(schema: z.ZodType<Params>, params: unknown): Params {
   const parsed = schema.safeParse(params);
   if (parsed.success) return parsed.data;

@@ -38,6 +38,59 @@ const callsOn = (id: string): [method: string, params: object, writes: boolean][
   ['DeleteTaskPushNotificationConfig', { taskId: id, id: 'w' }, true],
 ];
 
+const v03Sending = (message: object = {}) => ({
+  message: { messageId: crypto.randomUUID(), role: 'ROLE_USER', content: [{ text: 'x' }], ...message },
+});
+
+/** The same for 0.3's HTTP+JSON, where all but a GET and a subscription change something. */
+const v03CallsOn = (id: string): [verb: string, path: string, body?: object][] => [
+  ['POST', '/v1/message:send', v03Sending({ taskId: id })],
+  ['POST', '/v1/message:stream', v03Sending({ taskId: id })],
+  ['GET', `/v1/tasks/${id}`],
+  ['GET', `/v1/tasks/${id}:subscribe`],
+  ['POST', `/v1/tasks/${id}:subscribe`],
+  ['POST', `/v1/tasks/${id}:cancel`],
+  ['POST', `/v1/tasks/${id}/pushNotificationConfigs`, { pushNotificationConfig: webhook }],
+  ['GET', `/v1/tasks/${id}/pushNotificationConfigs`],
+  ['GET', `/v1/tasks/${id}/pushNotificationConfigs/w`],
+  ['DELETE', `/v1/tasks/${id}/pushNotificationConfigs/w`],
+];
+
+describe("0.3's HTTP+JSON", () => {
+  test.for(v03CallsOn('t'))('guards %s %s', async ([method, path, params]) => {
+    const { url, rpc, admit, runs } = await startEdge(SIGNED);
+    const [alice, bob] = [await admit('alice'), await admit('bob')];
+    const reader = await admit('reader', { scopes: ['agent:read'] });
+    await rpc('message/send', binduSending('ask', { taskId: 't' }, { blocking: true }), alice);
+    const body = params && JSON.stringify(params);
+    const send = (headers: object) =>
+      fetch(url + path, { method, body, headers: { 'content-type': 'application/json', ...headers } });
+    const writes = method !== 'GET' && !path.endsWith(':subscribe');
+
+    expect((await send({})).status).toBe(401);
+    expect((await send(alice.headers('another body'))).status).toBe(403);
+    expect((await send({ ...alice.headers(body ?? ''), origin: 'https://page.test' })).status).toBe(403);
+    expect((await send(reader.headers(body ?? ''))).status).toBe(writes ? 403 : 404);
+    expect(await (await send(bob.headers(body ?? ''))).json()).toMatchObject({ code: -32001 });
+    expect((await rpc('tasks/get', { id: 't' }, alice)).result.status.state).toBe('input-required');
+    expect(runs).toHaveLength(1);
+  });
+
+  test('refuses a body that is mislabelled or too large, and a private file or webhook', async () => {
+    const { url, post, runs } = await startEdge({ settings: { maxRequestBytes: 2000 } });
+    const send = async (params: object, headers = {}) => {
+      const response = await post(JSON.stringify(params), headers, '/v1/message:send');
+      return [response.status, ((await response.json()) as Json).message];
+    };
+    const isPrivate = [400, expect.stringContaining('private')];
+    expect((await send(v03Sending(), { 'content-type': 'text/plain' }))[0]).toBe(415);
+    expect((await send(v03Sending({ content: [{ text: 'x'.repeat(3000) }] })))[0]).toBe(413);
+    expect(await send(v03Sending({ content: [{ file: { fileWithUri: url } }] }))).toEqual(isPrivate);
+    expect(await send({ ...v03Sending(), configuration: { pushNotification: { url } } })).toEqual(isPrivate);
+    expect(runs).toEqual([]);
+  });
+});
+
 describe('a signed agent', () => {
   test('answers no method, in any binding, without a token and a signature', async () => {
     const { url, rpc, post, admit, runs } = await startEdge(SIGNED);
@@ -50,7 +103,14 @@ describe('a signed agent', () => {
     for (const path of ['/message:send', '/message:stream', '/tasks/t:cancel', '/tasks/t:subscribe']) {
       expect((await post(JSON.stringify(v1Sending()), {}, path)).status).toBe(401);
     }
-    for (const path of ['/tasks', '/tasks/t', '/tasks/t/pushNotificationConfigs', '/extendedAgentCard']) {
+    for (const path of [
+      '/tasks',
+      '/tasks/t',
+      '/tasks/t/pushNotificationConfigs',
+      '/extendedAgentCard',
+      '/v1/tasks',
+      '/v1/card',
+    ]) {
       expect((await fetch(url + path)).status).toBe(401);
     }
     expect((await post('{')).status).toBe(401);
@@ -124,6 +184,8 @@ describe('a signed agent', () => {
     expect((await post('', empty, `/tasks/${id}:cancel`)).status).toBe(200);
     const respelled = await post('', empty, `/tasks/${id.replace('-', '%2D')}:cancel`);
     expect(((await respelled.json()) as Json).error.data.gate).toBe('replay');
+    const inV03 = await post('', empty, `/v1/tasks/${id}:cancel`);
+    expect(((await inV03.json()) as Json).error.data.gate).toBe('replay');
     expect((await post('', empty, `/tasks/${other}:cancel`)).status).toBe(200);
   });
 

@@ -2,7 +2,7 @@ import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { CancelTaskRequest, SendMessageRequest, Task, TaskState } from '@a2a-js/sdk';
 import { ClientFactory, JsonRpcTransportFactory, RestTransportFactory } from '@a2a-js/sdk/client';
-import { LegacyJsonRpcTransport } from '@a2a-js/sdk/compat/v0_3/client';
+import { LegacyJsonRpcTransport, LegacyRestTransport } from '@a2a-js/sdk/compat/v0_3/client';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { packagePath } from '../../main/base/package-path.ts';
@@ -15,7 +15,7 @@ async function startWithToken() {
   return { ...edge, ...(await edge.access.callers.addBearer({ name: 'official client', days: 1 })) };
 }
 
-test.for(['JSON-RPC', 'HTTP+JSON', 'JSON-RPC 0.3'])(
+test.for(['JSON-RPC', 'HTTP+JSON', 'JSON-RPC 0.3', 'HTTP+JSON 0.3'])(
   '@a2a-js/sdk sends, streams and cancels over %s',
   async (way) => {
     const { url, token } = await startWithToken();
@@ -25,8 +25,9 @@ test.for(['JSON-RPC', 'HTTP+JSON', 'JSON-RPC 0.3'])(
         headers: [...new Headers(init?.headers), ['authorization', `Bearer ${token}`]],
       });
     const Factory = way === 'HTTP+JSON' ? RestTransportFactory : JsonRpcTransportFactory;
+    const Legacy = way.startsWith('HTTP+JSON') ? LegacyRestTransport : LegacyJsonRpcTransport;
     const client = way.endsWith('0.3')
-      ? new LegacyJsonRpcTransport({ endpoint: url, fetchImpl })
+      ? new Legacy({ endpoint: url, fetchImpl })
       : await new ClientFactory({ transports: [new Factory({ fetchImpl })] }).createFromUrl(url);
     const request = (text: string) =>
       SendMessageRequest.fromJSON({
@@ -68,6 +69,7 @@ test.for([
   ['1.4.1', 'JSONRPC', 'client_1_0.py'],
   ['1.4.1', 'HTTP+JSON', 'client_1_0.py'],
   ['0.3.26', 'JSONRPC', 'client_0_3.py'],
+  ['0.3.26', 'HTTP+JSON', 'client_0_3.py'],
 ] as const)(
   'Python a2a-sdk %s sends, streams and cancels over %s',
   { timeout: 600_000 },

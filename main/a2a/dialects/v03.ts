@@ -31,7 +31,7 @@ export function parseSending(params: unknown, dialect: '0.3' | 'bindu'): Sending
   return { message, blocking, historyLength, webhook: config && { config, dialect } };
 }
 
-export const V03_METHODS: Methods = {
+export const V03_METHODS = {
   'message/send': messaging((call, params) => send(call, parseSending(params, '0.3'))),
   'message/stream': messaging((call, params) => sendStreaming(call, parseSending(params, '0.3'))),
   'tasks/get': reading(async (call, params) => {
@@ -67,4 +67,4 @@ export const V03_METHODS: Methods = {
     if (!hasExtendedCard(agent)) throw new SkepError('no-extended-card', NO_EXTENDED_CARD);
     return legacyCard(agent, baseUrl, { extended: true });
   }),
-};
+} satisfies Methods;

@@ -62,7 +62,7 @@ export function toV1Event(event: WireEvent): Metadata {
 
 // The readers only respell. What they return is still unchecked, and goes to a schema next.
 
-function each(list: unknown, read: (item: unknown) => unknown): unknown {
+export function each(list: unknown, read: (item: unknown) => unknown): unknown {
   return Array.isArray(list) ? list.map(read) : list;
 }
 
