@@ -119,13 +119,15 @@ export function v1Card(agent: ServedAgent, baseUrl: string, options: CardOptions
 
 /** The 0.3 card. It also lists the 1.0 interfaces, for clients that name no version when they ask. */
 export function legacyCard(agent: ServedAgent, baseUrl: string, options: CardOptions = {}): Metadata {
+  // Some clients add /v1/card to this as text. Only a proxy's subpath needs a closing slash.
+  const url = URL.parse(baseUrl)?.pathname === '/' ? baseUrl : `${baseUrl}/`;
   return {
     ...commonFields(agent, baseUrl, options),
     protocolVersion: '0.3.0',
-    url: `${baseUrl}/`,
+    url,
     preferredTransport: 'JSONRPC',
     additionalInterfaces: [
-      { url: `${baseUrl}/`, transport: 'JSONRPC' },
+      { url, transport: 'JSONRPC' },
       { url: baseUrl, transport: 'HTTP+JSON' },
     ],
     supportsAuthenticatedExtendedCard: hasExtendedCard(agent),

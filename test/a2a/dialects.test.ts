@@ -246,7 +246,7 @@ test('the public routes describe the agent as it now is', async () => {
     name: 'Echo',
     version: '1.2.0',
     protocolVersion: '0.3.0',
-    url: `${url}/`,
+    url,
   });
   expect(await card()).not.toHaveProperty('security');
   expect((await getJson(`${url}/.well-known/agent.json`)).capabilities.extensions[0].uri).toBe(did);

@@ -99,6 +99,7 @@ test("it reads protobuf's own field names and unset values, and lists tasks", as
 test('the card lists the binding, and the extended one suits both official clients', async () => {
   const { url, client, raw } = await connect();
   const card = await raw('/.well-known/agent-card.json');
+  expect((await fetch(`${card.url}/v1/card`)).status).toBe(401);
   expect(card.additionalInterfaces).toContainEqual({ url, transport: 'HTTP+JSON' });
   expect((await raw('/v1/card')).securitySchemes).toMatchObject(card.securitySchemes);
   const { securitySchemes, capabilities } = await client.getExtendedAgentCard({ tenant: '' });
