@@ -14,6 +14,7 @@ export class SqlTaskStore implements TaskStore {
   readonly database: TaskDatabase;
   readonly writer: TaskWriter;
   readonly #taskWithMessage: (digest: [string]) => CompiledQuery<{ task_key: number }>;
+  readonly #otherInContext: (contextAndKey: [string, number]) => CompiledQuery;
   #lastKey: number;
 
   static async open(database: Database): Promise<SqlTaskStore> {
@@ -32,6 +33,14 @@ export class SqlTaskStore implements TaskStore {
     this.writer = writer;
     this.#taskWithMessage = compiledOnce(
       database.selectFrom('task_messages').select('task_key').where('digest', '=', ''),
+    );
+    this.#otherInContext = compiledOnce(
+      database
+        .selectFrom('tasks')
+        .select('key')
+        .where('context_id', '=', '')
+        .where('key', '!=', 0)
+        .limit(sql.lit(1)),
     );
     // Starting from the clock keeps a deleted task's key from being given out again after a restart.
     this.#lastKey = Math.max(lastKey, Date.now() * 1000);
@@ -90,6 +99,10 @@ export class SqlTaskStore implements TaskStore {
         eb(eb.refTuple('updated_at', 'key'), '<', eb.tuple(after.updatedAt, after.key)),
       );
     return this.load(query.limit(limit));
+  }
+
+  async sharesContext({ contextId, key }: Task): Promise<boolean> {
+    return (await this.database.executeQuery(this.#otherInContext([contextId, key]))).rows.length > 0;
   }
 
   async count(scope: Scope, filter: TaskFilter): Promise<number> {

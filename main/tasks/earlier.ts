@@ -6,6 +6,8 @@ const CONTEXT_TASKS = 20;
 /** The exchanges of the tasks that `task` references, and of the latest ones before it in its context. */
 export async function earlierMessages(store: TaskStore, task: Task): Promise<Message[]> {
   const referenceIds = new Set(task.history.flatMap((message) => message.referenceTaskIds ?? []));
+  // Most tasks open their context, and asking that costs a fraction of the search below.
+  if (referenceIds.size === 0 && !(await store.sharesContext(task))) return [];
   const [inContext, ...referenced] = await Promise.all([
     store.list(task, { contextId: task.contextId, states: ['completed'] }, { limit: CONTEXT_TASKS }),
     ...[...referenceIds].map((id) => store.find(task, id)),

@@ -46,6 +46,8 @@ export interface TaskStore {
   unsettled(agentId: string): Promise<Task[]>;
   /** Most recently changed first. */
   list(scope: Scope, filter: TaskFilter, page: Page): Promise<Task[]>;
+  /** False when no other task has this one's context id. */
+  sharesContext(task: Task): Promise<boolean>;
   count(scope: Scope, filter: TaskFilter): Promise<number>;
   /** Most recently started first. */
   contexts(scope: Scope, limit: number): Promise<ContextSummary[]>;

@@ -1,5 +1,5 @@
 import { sql } from 'kysely';
-import { beforeEach, describe, expect, test } from 'vitest';
+import { beforeEach, describe, expect, test, vi } from 'vitest';
 import { SqlTaskStore } from '../../main/storage/task-store.ts';
 import { textOf } from '../../main/tasks/task.ts';
 import { DATABASES, emptyStorage } from '../support/databases.ts';
@@ -137,6 +137,19 @@ describe.each(DATABASES)('on %s', (kind) => {
     ]);
     expect(await engine.clearContext(callerId, task.contextId)).toBe(2);
     expect(await engine.count(callerId, {})).toBe(0);
+  });
+
+  test('a task that opens its context, named or not, searches for no earlier ones', async () => {
+    const runner = heldRunner();
+    const { engine, store } = await start({ runner });
+    const list = vi.spyOn(store, 'list');
+    for (const [index, contextId] of [undefined, 'new'].entries()) {
+      await engine.submit(say('hello', { contextId }));
+      const run = await runner.nth(index);
+      expect(await run.earlier()).toEqual([]);
+      run.resolve(done('hi'));
+    }
+    expect(list).not.toHaveBeenCalled();
   });
 
   test('a watcher that joins late gets all the text, once and in order', async () => {

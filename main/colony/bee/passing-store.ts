@@ -33,6 +33,10 @@ export class PassingStore implements TaskStore {
     return Promise.resolve(undefined);
   }
 
+  sharesContext(): Promise<boolean> {
+    return Promise.resolve(false);
+  }
+
   eventsAfter(key: number, sequence: number, limit: number): Promise<TaskEvent[]> {
     return Promise.resolve(this.#events.get(key)?.slice(sequence, sequence + limit) ?? []);
   }
