@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { addAbortListener } from 'node:events';
-import { SkepError } from '../base/errors.ts';
+import { SkepError, codeOf } from '../base/errors.ts';
 import type { TaskEngine } from '../tasks/engine.ts';
 import { isFinal, type Task, textOf } from '../tasks/task.ts';
 import type { Capabilities, HandleRequest, HandleResponse } from './contract.ts';
@@ -23,10 +23,11 @@ export function agentHandler(engine: TaskEngine, capabilities: Capabilities): Im
   ): Promise<{ task: Task; reply: () => Promise<Partial<HandleResponse>> }> {
     const placement = transcripts.place(messages);
     const parts = [{ kind: 'text', text: messages.at(-1)?.content ?? '' } as const];
+    const referenceTaskIds = await stillStored(engine, placement.referenceTaskIds);
     const task = await engine.submit({
       callerId: CORE_CALLER,
       taskId: placement.taskId,
-      message: { messageId: randomUUID(), role: 'user', parts, referenceTaskIds: placement.referenceTaskIds },
+      message: { messageId: randomUUID(), role: 'user', parts, referenceTaskIds },
     });
     // Once the core has gone, nobody can collect the result. A task that has just finished refuses the cancel.
     const whenAbandoned = addAbortListener(signal, () => {
@@ -58,6 +59,20 @@ export function agentHandler(engine: TaskEngine, capabilities: Capabilities): Im
     GetCapabilities: () => capabilities,
     HealthCheck: () => ({ healthy: true, message: `${engine.load.working} working` }),
   };
+}
+
+/** The core goes on quoting a task that retention has deleted, and the engine refuses a reference to one. */
+async function stillStored(engine: TaskEngine, ids: string[]): Promise<string[]> {
+  const found = ids.map((id) =>
+    engine.get(CORE_CALLER, id).then(
+      () => [id],
+      (error: unknown) => {
+        if (codeOf(error) !== 'task-not-found') throw error;
+        return [];
+      },
+    ),
+  );
+  return (await Promise.all(found)).flat();
 }
 
 function responseOf({ state, statusMessage, artifacts }: Task): Partial<HandleResponse> {

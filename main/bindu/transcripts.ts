@@ -5,7 +5,7 @@ import type { ChatMessage } from './contract.ts';
 export interface Placement {
   /** The paused task that it answers. */
   taskId?: string;
-  /** The finished tasks that come before it. */
+  /** The finished tasks that come before it. Some may have been deleted since. */
   referenceTaskIds: string[];
   /** Notes the reply that the core was given, which it will quote in later transcripts. */
   record(taskId: string, reply: string, paused: boolean): void;
@@ -16,33 +16,33 @@ export interface Placement {
  * whose every turn is quoted can be found, so a caller can reach nothing that they did not already have.
  */
 export class Transcripts {
+  /** The latest task to end on these words, which is the last that retention deletes. */
   readonly #finished = new Map<string, string>();
-  /** Several tasks can pause on the same words. Each is handed out once, with the tasks that it refers to. */
+  /** Several tasks can pause on the same words. Each is handed out once, with the exchanges before it. */
   readonly #paused = new Map<string, Map<string, string[]>>();
 
   place(messages: ChatMessage[]): Placement {
-    const referenceTaskIds: string[] = [];
+    const quoted: string[] = [];
     let open = '';
     for (const [index, reply] of messages.entries()) {
       const question = messages[index - 1];
       if (reply.role !== 'assistant' || !question) continue;
       const exchanges = [open, ''].map((before) => digest(before, question.content, reply.content));
       const exchange = exchanges.find((key) => this.#finished.has(key) || this.#paused.has(key)) ?? '';
-      const finished = this.#finished.get(exchange);
-      if (finished) referenceTaskIds.push(finished);
-      open = finished ? '' : exchange;
+      const isFinished = this.#finished.has(exchange);
+      if (isFinished) quoted.push(exchange);
+      open = isFinished ? '' : exchange;
     }
 
-    const taskId =
-      messages.at(-2)?.role === 'assistant' ? this.#takePaused(open, referenceTaskIds) : undefined;
+    const taskId = messages.at(-2)?.role === 'assistant' ? this.#takePaused(open, quoted) : undefined;
     return {
       taskId,
-      referenceTaskIds,
+      referenceTaskIds: quoted.flatMap((exchange) => this.#finished.get(exchange) ?? []),
       record: (id, reply, paused) => {
         const exchange = digest(taskId ? open : '', messages.at(-1)?.content ?? '', reply);
         const alike = this.#paused.get(exchange) ?? new Map<string, string[]>();
-        if (paused) this.#paused.set(exchange, alike.set(id, referenceTaskIds));
-        else if (!this.#finished.has(exchange)) this.#finished.set(exchange, id);
+        if (paused) this.#paused.set(exchange, alike.set(id, quoted));
+        else this.#finished.set(exchange, id);
       },
     };
   }

@@ -29,13 +29,13 @@ const transcript = (...texts: string[]) => ({
 });
 
 async function serveCallback() {
-  const { engine } = await startEngine({ runner });
+  const { engine, store } = await startEngine({ runner });
   const server = await serveGrpc('AgentHandler', agentHandler(engine, CAPABILITIES), '127.0.0.1:0');
   const client = connectGrpc('AgentHandler', server.address);
   onTestFinished(() => [client, server].forEach((end) => end.close()));
   const states = async () => (await engine.list(CORE_CALLER, {}, { limit: 10 })).map(({ state }) => state);
   const say = async (...texts: string[]) => (await client.HandleMessages(transcript(...texts))).content;
-  return { client, states, say };
+  return { client, states, say, store };
 }
 
 test('it answers all four calls', async () => {
@@ -72,6 +72,15 @@ test("two callers who pause on the same words never see each other's history", a
   await say('ask');
   expect(await say('ask', 'what?', 'second')).toBe('ask+what?+second');
   expect(await say('secret', 'secret', 'ask', 'what?', 'first')).toBe('secret+secret+ask+what?+first');
+});
+
+test('a conversation goes on when a task that it quotes has been deleted', async () => {
+  const { say, store } = await serveCallback();
+  await say('hello');
+  expect(await store.deleteFinishedBefore(Date.now() + 1)).toBe(1);
+  expect(await say('hello', 'hello', 'more')).toBe('more');
+  await say('hello');
+  expect(await say('hello', 'hello', 'again')).toBe('hello+hello+again');
 });
 
 test('a refusal and a result that the core cannot take are errors that say so', async () => {
