@@ -8,9 +8,12 @@ export const ErrorCodes = {
   ERR_CONNECTION: 'ERR_CONNECTION',
   ERR_NO_HANDLER: 'ERR_NO_HANDLER',
   ERR_OVERLOADED: 'ERR_OVERLOADED',
+  /** The bee is closing or restarting, so the task itself is not at fault. */
+  ERR_UNAVAILABLE: 'ERR_UNAVAILABLE',
   ERR_TIMEOUT: 'ERR_TIMEOUT',
   ERR_TASK_CANCELLED: 'ERR_TASK_CANCELLED',
 } as const;
+export type ErrorCode = keyof typeof ErrorCodes;
 
 export interface WireError {
   code: string;
@@ -38,5 +41,34 @@ export class HandshakeError extends BeeError {
 
   constructor(message: string) {
     super(message, ErrorCodes.ERR_HANDSHAKE);
+  }
+}
+
+export class ConnectionError extends BeeError {
+  override name = 'ConnectionError';
+
+  constructor(message: string, retryable = true) {
+    super(message, ErrorCodes.ERR_CONNECTION, retryable);
+  }
+}
+
+export class UnauthorizedError extends BeeError {
+  override name = 'UnauthorizedError';
+
+  constructor(message: string) {
+    super(message, ErrorCodes.ERR_UNAUTHORIZED);
+  }
+}
+
+/** For a handler to throw. */
+export class TaskError extends BeeError {
+  override name = 'TaskError';
+}
+
+export class TimeoutError extends TaskError {
+  override name = 'TimeoutError';
+
+  constructor(message: string) {
+    super(message, ErrorCodes.ERR_TIMEOUT, true);
   }
 }

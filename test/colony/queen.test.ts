@@ -1,5 +1,11 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { BeeError } from '../../sdk/bee/index.ts';
+import {
+  BeeError,
+  ConnectionError,
+  TaskError,
+  TimeoutError,
+  UnauthorizedError,
+} from '../../sdk/bee/index.ts';
 import { enrol, gate, joinBee, openQueen, postJson, scriptedPeer, specOf } from './support.ts';
 
 test('waiting jobs go by priority, a busy capability holds up no other, and a cancelled one never runs', async () => {
@@ -78,6 +84,36 @@ test('a failed task moves to another bee unless it is final, and never takes a b
   expect((await dispatch('work')).bee).toBe('b');
   expect(fail).toHaveBeenCalledTimes(8);
   expect(queen.roster.all().map(({ online }) => online)).toEqual([true, true]);
+});
+
+test.each([
+  [new TaskError('No.'), 'ERR_UNKNOWN', 'a'],
+  [new UnauthorizedError('No.'), 'ERR_UNAUTHORIZED', 'a'],
+  [new Error('No.'), 'ERR_UNKNOWN', 'ab'],
+  [new TimeoutError('No.'), 'ERR_TIMEOUT', 'aabb'],
+  [new ConnectionError('No.'), 'ERR_CONNECTION', 'aabb'],
+])('a handler that throws %s (%s) runs on %s', async (error, code, expected) => {
+  const { url, dispatch } = await openQueen();
+  let runs = '';
+  for (const name of ['a', 'b']) {
+    const work = () => ((runs += name), Promise.reject(error));
+    await joinBee(url, name, { work }, { constraints: { retry_max: 1 } });
+  }
+  await expect(dispatch('work')).rejects.toMatchObject({ code, message: 'a: No.' });
+  expect(runs).toBe(expected);
+});
+
+test('the task of a lone bee that closes waits for it to come back', async () => {
+  const { url, queen, dispatch } = await openQueen();
+  const { passed } = gate();
+  const work = vi.fn(() => passed);
+  const bee = await joinBee(url, 'bee', { work });
+  const job = dispatch('work');
+  await expect.poll(() => work).toHaveBeenCalled();
+  await bee.close();
+  await expect.poll(() => queen.waiting).toBe(1);
+  await joinBee(url, 'bee', { work: () => 'done' });
+  expect((await job).output).toBe('done');
 });
 
 test('a bee that breaks off is offline at once, the first cause is kept, and a heartbeat brings it back', async () => {

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
-import { codeOf, messageOf } from '../../base/errors.ts';
+import { messageOf } from '../../base/errors.ts';
 import type { Log } from '../../base/log.ts';
-import { ErrorCodes, HandshakeError } from '../errors.ts';
+import { HandshakeError, UnauthorizedError } from '../errors.ts';
 import type { JsonServer } from '../http.ts';
 import { Endpoint, loadOf, type Worker } from './endpoint.ts';
 import { handshake, tellQueen, type Session } from './queen-client.ts';
@@ -37,6 +37,7 @@ export class Bee {
   problem?: string;
   readonly #options: BeeOptions;
   readonly #endpoint: Endpoint;
+  readonly #intervalMs: number;
   readonly #ending = new AbortController();
   readonly #unreported = new Map<string, string>();
   #server?: JsonServer;
@@ -45,7 +46,9 @@ export class Bee {
   #announced: string[] = [];
 
   constructor(options: BeeOptions) {
-    checkJoin(options.queenUrl, options.worker.spec(), process.env.NODE_ENV === 'production');
+    const spec = options.worker.spec();
+    checkJoin(options.queenUrl, spec, process.env.NODE_ENV === 'production');
+    this.#intervalMs = spec.heartbeat.interval * 1000;
     this.#options = options;
     this.#endpoint = new Endpoint(options.worker, options.log, () => this.session?.agentId);
   }
@@ -166,7 +169,7 @@ export class Bee {
         this.problem = undefined;
       } catch (error) {
         if (!signal.aborted) this.#note(error);
-        if (codeOf(error) === ErrorCodes.ERR_UNAUTHORIZED) return 'session_expired';
+        if (error instanceof UnauthorizedError) return 'session_expired';
         if (++misses >= MISSES_ALLOWED) break;
       }
       await next;
@@ -185,10 +188,6 @@ export class Bee {
     if (isDeepStrictEqual(capabilities, this.#announced)) return;
     await this.#tell('update', session, { patch: { capabilities } });
     this.#announced = capabilities;
-  }
-
-  get #intervalMs(): number {
-    return this.#options.worker.spec().heartbeat.interval * 1000;
   }
 
   #tell(verb: string, { sessionToken }: Session, fields: object): Promise<unknown> {

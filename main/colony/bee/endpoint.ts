@@ -25,8 +25,8 @@ const FAILURES: Record<string, Omit<WireError, 'message'>> = {
   'queue-full': { code: ErrorCodes.ERR_OVERLOADED, retryable: true },
   timeout: { code: ErrorCodes.ERR_TIMEOUT, retryable: true },
   canceled: { code: ErrorCodes.ERR_TASK_CANCELLED, retryable: false },
-  interrupted: { code: ErrorCodes.ERR_CONNECTION, retryable: true },
-  'agent-stopped': { code: ErrorCodes.ERR_CONNECTION, retryable: true },
+  interrupted: { code: ErrorCodes.ERR_UNAVAILABLE, retryable: true },
+  'agent-stopped': { code: ErrorCodes.ERR_UNAVAILABLE, retryable: true },
   'no-skill': { code: ErrorCodes.ERR_NO_HANDLER, retryable: false },
 };
 const NOT_FOUND: Reply = { status: 404, body: { error: 'Not Found' } };
@@ -77,7 +77,7 @@ export class Endpoint {
   }
 
   abandon(): void {
-    const reason = new BeeError('The bee is closing.', ErrorCodes.ERR_CONNECTION, true);
+    const reason = new BeeError('The bee is closing.', ErrorCodes.ERR_UNAVAILABLE, true);
     for (const { cancel } of this.#open) cancel.abort(reason);
   }
 

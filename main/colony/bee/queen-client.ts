@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { messageOf } from '../../base/errors.ts';
 import type { Metadata } from '../../tasks/task.ts';
 import { CONTRACT, incompatibility, isCompatible } from '../contract.ts';
-import { BeeError, ErrorCodes, HandshakeError } from '../errors.ts';
+import { BeeError, ConnectionError, ErrorCodes, HandshakeError, UnauthorizedError } from '../errors.ts';
 import { post } from '../http.ts';
 import { hmac } from '../signing.ts';
 import type { BeeSpec } from '../spec.ts';
@@ -35,8 +35,8 @@ export async function tellQueen(
   });
   if (status !== 200 || !body) {
     const reason = wireErrorSchema.safeParse(body?.error).data?.message ?? 'Check that this is its join URL.';
-    const code = status === 401 ? ErrorCodes.ERR_UNAUTHORIZED : ErrorCodes.ERR_CONNECTION;
-    throw new BeeError(`The queen answered ${verb} with HTTP ${status}: ${reason.slice(0, 500)}`, code);
+    const text = `The queen answered ${verb} with HTTP ${status}: ${reason.slice(0, 500)}`;
+    throw status === 401 ? new UnauthorizedError(text) : new ConnectionError(text);
   }
   if (!isCompatible(body.contract_version))
     throw new BeeError(incompatibility(body.contract_version), ErrorCodes.ERR_VALIDATION);

@@ -1,7 +1,7 @@
 import { addAbortListener } from 'node:events';
 import { codeOf, messageOf } from '../../base/errors.ts';
 import type { Metadata } from '../../tasks/task.ts';
-import { BeeError, ErrorCodes } from '../errors.ts';
+import { BeeError, ConnectionError, TimeoutError } from '../errors.ts';
 import { post } from '../http.ts';
 import { resultEnvelopeSchema, type Assignment, type Outcome } from '../wire.ts';
 import type { Member } from './member.ts';
@@ -12,11 +12,7 @@ const CANCEL_MS = 2000;
 const REASON_CHARS = 2000;
 
 /** The bee is unwell, as opposed to the task having failed on it. */
-export class Unreachable extends BeeError {
-  constructor(message: string) {
-    super(message, ErrorCodes.ERR_CONNECTION, true);
-  }
-}
+export class Unreachable extends ConnectionError {}
 
 export type Order = Assignment & { timeoutMs: number; conversationId: string; parentTaskId: string };
 
@@ -91,7 +87,7 @@ export class Exchange {
     const listening = addAbortListener(signal, () => stop(signal.reason, 'cancelled'));
     timer = setTimeout(() => {
       const message = `The task passed its time limit of ${order.timeoutMs / 1000} s.`;
-      stop(new BeeError(message, ErrorCodes.ERR_TIMEOUT, true), 'timeout');
+      stop(new TimeoutError(message), 'timeout');
     }, order.timeoutMs);
 
     this.hangUp = hangUp;

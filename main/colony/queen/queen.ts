@@ -17,7 +17,9 @@ import { Slots } from './slots.ts';
 const ATTEMPTS = 4;
 /** Long enough for a bee at its slowest back-off to return. */
 const PATIENCE_MS = 60_000;
-const OVERLOAD_PAUSE_MS = 1000;
+/** What a bee says when it cannot work just now, and how long it is then left alone. */
+const PASSING_CODES: string[] = [ErrorCodes.ERR_OVERLOADED, ErrorCodes.ERR_UNAVAILABLE];
+const PAUSE_MS = 1000;
 
 export interface QueenOptions {
   host: string;
@@ -112,7 +114,7 @@ export class Queen implements AsyncDisposable {
         if (!(error instanceof BeeError && error.retryable)) throw failure;
         firstFailure ??= failure;
         if (attempt === ATTEMPTS || !this.#mayRetry(error, member, capability, shunned)) throw firstFailure;
-        if (error.code === ErrorCodes.ERR_OVERLOADED) await sleep(OVERLOAD_PAUSE_MS, undefined, { signal });
+        if (PASSING_CODES.includes(error.code)) await sleep(PAUSE_MS, undefined, { signal });
       }
     }
   }
@@ -126,7 +128,7 @@ export class Queen implements AsyncDisposable {
 
   /** A bee that was down or full may be tried again. One on which the task itself failed would only fail again. */
   #mayRetry(error: BeeError, member: Member, capability: string, shunned: Set<Member>): boolean {
-    if (error.code === ErrorCodes.ERR_CONNECTION || error.code === ErrorCodes.ERR_OVERLOADED) return true;
+    if (error instanceof Unreachable || PASSING_CODES.includes(error.code)) return true;
     shunned.add(member);
     return this.roster.all().some((other) => other.online && other.offers(capability) && !shunned.has(other));
   }
