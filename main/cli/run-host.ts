@@ -75,6 +75,7 @@ export async function runHost(folders: string[], flags: ServeFlags): Promise<Ser
       });
   }
   showLog(served.host);
+  if (database) served.host.log.info(`Ready. Agents running: ${served.ready.agents.length}.`);
   return served;
 }
 

@@ -36,7 +36,7 @@ describe.each(DATABASES)('on %s', (kind) => {
     const outcomes = await Promise.allSettled(
       [1, 2, 3].map(() => engine.submit(say('a', { taskId: 'mine' }))),
     );
-    expect(outcomes.map((outcome) => ('reason' in outcome ? outcome.reason.code : 'ok'))).toEqual([
+    expect(outcomes.map((outcome) => ('reason' in outcome ? outcome.reason.code : 'ok')).sort()).toEqual([
       'ok',
       'task-busy',
       'task-busy',
