@@ -1,6 +1,6 @@
 import { SkepError } from '../base/errors.ts';
 import { adoptSkills, gatherSkills } from './adopt-skills.ts';
-import { addProject } from './code-import.ts';
+import { addProject } from './code/import.ts';
 import type { Host } from './host.ts';
 import type { HostedAgent } from './hosted-agent.ts';
 

@@ -11,7 +11,7 @@ import type { Skill } from '../skills/skill.ts';
 import type { AgentRecord, CodeSource, SkillSource } from '../storage/agent-store.ts';
 import { agentSettingsSchema, type AgentSettings } from './agent-settings.ts';
 import { unusableSkill } from './agent-skills.ts';
-import { purgeProject } from './code-import.ts';
+import { purgeProject } from './code/import.ts';
 import type { Host } from './host.ts';
 import { HostedAgent } from './hosted-agent.ts';
 

@@ -22,14 +22,14 @@ import { Agents } from './agents.ts';
 import { finishRestore } from './backups.ts';
 import { startBuiltinCore } from './builtin-core.ts';
 import { Changes } from './changes.ts';
-import type { Sharing } from './cluster.ts';
-import { CodeAgents } from './code-agents.ts';
-import { Colony } from './colony.ts';
+import type { Sharing } from './cluster/sharing.ts';
+import { CodeAgents } from './code/agents.ts';
+import { Colony } from './colony/colony.ts';
 import type { Core } from './core.ts';
 import { lockFolder } from './folder-lock.ts';
 import type { HostedAgent } from './hosted-agent.ts';
 import { HOST_SOURCE, Logbook } from './logbook.ts';
-import { Market, bidding, charging } from './market.ts';
+import { Market, bidding, charging } from './market/market.ts';
 import { Redactor } from './redaction.ts';
 import { enforceRetention } from './retention.ts';
 import { skillRunners } from './skill-runners.ts';
@@ -60,7 +60,7 @@ async function openStorage(
   resources: AsyncDisposableStack,
 ): Promise<Opened> {
   if (cluster) {
-    const { Sharing } = await import('./cluster.ts');
+    const { Sharing } = await import('./cluster/sharing.ts');
     const sharing = await Sharing.open({ ...cluster, home, env }, resources);
     const { postgres, taskStore } = sharing.cluster;
     return { resources, database: postgres.database, taskStore, vault: sharing.vault, sharing };

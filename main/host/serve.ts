@@ -2,7 +2,7 @@ import { lockedMessage } from '../identity/vault.ts';
 import { addPath } from './add-path.ts';
 import type { AgentSettings } from './agent-settings.ts';
 import { panelUrl, type HostAddress } from './client.ts';
-import type { ColonyAddress } from './colony.ts';
+import type { ColonyAddress } from './colony/colony.ts';
 import { serveControl } from './control-server.ts';
 import { Host, type HostOptions } from './host.ts';
 import type { HostedAgent } from './hosted-agent.ts';

@@ -1,5 +1,5 @@
 import { Option, type Command } from 'commander';
-import type { Migration } from '../../host/cluster-migration.ts';
+import type { Migration } from '../../host/cluster/migration.ts';
 import { jsonOption, localTime, print, type JsonOption } from '../output.ts';
 
 export function addMigrateCommand(program: Command): void {
@@ -13,7 +13,7 @@ export function addMigrateCommand(program: Command): void {
     )
     .addOption(jsonOption())
     .action(async (flags: JsonOption & { to: string }) => {
-      const { migrateFolder } = await import('../../host/cluster-migration.ts');
+      const { migrateFolder } = await import('../../host/cluster/migration.ts');
       const { dataFolder } = await import('../../host/home.ts');
       print(flags, await migrateFolder(dataFolder(), flags.to, process.env.SKEP_PASSPHRASE), describe);
     });

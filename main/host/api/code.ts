@@ -4,9 +4,9 @@ import { packageManager } from '../../code/project-process.ts';
 import { commandLine, type Project } from '../../code/project.ts';
 import { skillSource } from '../../skills/source.ts';
 import { summarize } from '../agent-summary.ts';
-import { addProject, withProject } from '../code-import.ts';
-import { projectOf } from '../code-projects.ts';
-import { secretNames, writeSecret } from '../code-secrets.ts';
+import { addProject, withProject } from '../code/import.ts';
+import { projectOf } from '../code/projects.ts';
+import { secretNames, writeSecret } from '../code/secrets.ts';
 import { agentProcedure, procedure, router } from './trpc.ts';
 
 const MAX_SECRET_CHARS = 32_000;

@@ -1,10 +1,10 @@
 import { join } from 'node:path';
-import { privateFolder } from '../bindu/private-folder.ts';
-import { writeCommands } from '../code/project-process.ts';
-import type { AgentFeature } from './agent-feature.ts';
-import { Guests } from './code-guests.ts';
-import { Projects } from './code-projects.ts';
-import type { Host } from './host.ts';
+import { privateFolder } from '../../bindu/private-folder.ts';
+import { writeCommands } from '../../code/project-process.ts';
+import type { AgentFeature } from '../agent-feature.ts';
+import { Guests } from './guests.ts';
+import { Projects } from './projects.ts';
+import type { Host } from '../host.ts';
 
 /** Private to this user, and gone when the host closes. */
 export interface Workspace {

@@ -1,20 +1,20 @@
-import { SkepError, messageOf } from '../base/errors.ts';
-import type { Bid } from '../negotiation/bid.ts';
-import { biddingPlugin } from '../negotiation/plugin.ts';
-import type { BidRequest } from '../negotiation/request.ts';
-import { Round } from '../negotiation/round.ts';
-import { Buyer } from '../payments/buyer.ts';
-import { Ledger } from '../payments/ledger.ts';
-import { offersOf } from '../payments/offer.ts';
-import { chargingPlugin } from '../payments/plugin.ts';
-import { termsSchema } from '../payments/protocol.ts';
-import type { Price } from '../payments/settings.ts';
-import { Till } from '../payments/till.ts';
-import { Wallet } from '../payments/wallet.ts';
-import type { AgentFeature } from './agent-feature.ts';
-import type { Host } from './host.ts';
-import type { HostedAgent } from './hosted-agent.ts';
-import { candidatesOf } from './market-candidates.ts';
+import { SkepError, messageOf } from '../../base/errors.ts';
+import type { Bid } from '../../negotiation/bid.ts';
+import { biddingPlugin } from '../../negotiation/plugin.ts';
+import type { BidRequest } from '../../negotiation/request.ts';
+import { Round } from '../../negotiation/round.ts';
+import { Buyer } from '../../payments/buyer.ts';
+import { Ledger } from '../../payments/ledger.ts';
+import { offersOf } from '../../payments/offer.ts';
+import { chargingPlugin } from '../../payments/plugin.ts';
+import { termsSchema } from '../../payments/protocol.ts';
+import type { Price } from '../../payments/settings.ts';
+import { Till } from '../../payments/till.ts';
+import { Wallet } from '../../payments/wallet.ts';
+import type { AgentFeature } from '../agent-feature.ts';
+import type { Host } from '../host.ts';
+import type { HostedAgent } from '../hosted-agent.ts';
+import { candidatesOf } from './candidates.ts';
 
 const ROUNDS_KEPT = 100;
 /** Longer than a living host takes over a payment's claim, or to store the task that was paid for. */

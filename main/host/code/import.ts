@@ -1,13 +1,13 @@
 import { cp, readdir, realpath, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import { SkepError, codeOf } from '../base/errors.ts';
-import { commandLine, findProject, type Project } from '../code/project.ts';
-import { claimFolder } from '../skills/import.ts';
-import { isClutter, slug } from '../skills/layout.ts';
-import { openSource, type SkillSource } from '../skills/source.ts';
-import { secretNames, writeSecret } from './code-secrets.ts';
-import type { Host } from './host.ts';
-import type { HostedAgent } from './hosted-agent.ts';
+import { SkepError, codeOf } from '../../base/errors.ts';
+import { commandLine, findProject, type Project } from '../../code/project.ts';
+import { claimFolder } from '../../skills/import.ts';
+import { isClutter, slug } from '../../skills/layout.ts';
+import { openSource, type SkillSource } from '../../skills/source.ts';
+import { secretNames, writeSecret } from './secrets.ts';
+import type { Host } from '../host.ts';
+import type { HostedAgent } from '../hosted-agent.ts';
 
 /** An upload or an archive usually wraps its files in one folder. */
 async function unwrap(root: string): Promise<string> {

@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
-import { SkepError, codeOf } from '../base/errors.ts';
-import { connectProgram, type CallbackProgram } from '../code/callback-program.ts';
-import type { Declaration } from '../code/declaration.ts';
-import type { Program } from '../code/program.ts';
-import type { HostedAgent } from './hosted-agent.ts';
+import { SkepError, codeOf } from '../../base/errors.ts';
+import { connectProgram, type CallbackProgram } from '../../code/callback-program.ts';
+import type { Declaration } from '../../code/declaration.ts';
+import type { Program } from '../../code/program.ts';
+import type { HostedAgent } from '../hosted-agent.ts';
 
 const RIVAL_PATIENCE_MS = 3_000;
 

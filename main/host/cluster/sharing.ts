@@ -1,20 +1,20 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { coalesce } from '../base/coalesce.ts';
-import { SkepError, messageOf } from '../base/errors.ts';
-import { Cluster, type ClusterOptions } from '../cluster/cluster.ts';
-import { unshareable } from '../cluster/errors.ts';
-import { SharedAgentStore } from '../cluster/shared-agent-store.ts';
-import { openSharedVault } from '../cluster/shared-vault.ts';
-import { SkillMirror } from '../cluster/skill-mirror.ts';
-import type { SharedAccess } from '../identity/access.ts';
-import { Identities } from '../identity/identities.ts';
-import { CLIENT_SECRET_PREFIX, newSecret } from '../identity/secrets.ts';
-import type { Vault } from '../identity/vault.ts';
-import type { SkillSource } from '../storage/agent-store.ts';
-import type { AgentFeature } from './agent-feature.ts';
-import type { Host } from './host.ts';
-import type { HostedAgent } from './hosted-agent.ts';
+import { coalesce } from '../../base/coalesce.ts';
+import { SkepError, messageOf } from '../../base/errors.ts';
+import { Cluster, type ClusterOptions } from '../../cluster/cluster.ts';
+import { unshareable } from '../../cluster/errors.ts';
+import { SharedAgentStore } from '../../cluster/shared-agent-store.ts';
+import { openSharedVault } from '../../cluster/shared-vault.ts';
+import { SkillMirror } from '../../cluster/skill-mirror.ts';
+import type { SharedAccess } from '../../identity/access.ts';
+import { Identities } from '../../identity/identities.ts';
+import { CLIENT_SECRET_PREFIX, newSecret } from '../../identity/secrets.ts';
+import type { Vault } from '../../identity/vault.ts';
+import type { SkillSource } from '../../storage/agent-store.ts';
+import type { AgentFeature } from '../agent-feature.ts';
+import type { Host } from '../host.ts';
+import type { HostedAgent } from '../hosted-agent.ts';
 
 const OWNER_SECRET = 'owner-client-secret';
 /** An outage fails every background job each time that it runs. The log names a problem once in this time. */

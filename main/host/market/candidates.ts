@@ -1,8 +1,8 @@
-import { baseOf } from '../a2a/client/profile.ts';
-import { SkepError } from '../base/errors.ts';
-import type { Candidate } from '../negotiation/collect.ts';
-import type { Host } from './host.ts';
-import { type Remote, connectTo, directFetch, findLocal, listRemotes } from './remotes.ts';
+import { baseOf } from '../../a2a/client/profile.ts';
+import { SkepError } from '../../base/errors.ts';
+import type { Candidate } from '../../negotiation/collect.ts';
+import type { Host } from '../host.ts';
+import { type Remote, connectTo, directFetch, findLocal, listRemotes } from '../remotes.ts';
 
 function locate(host: Host, remotes: Remote[], target: string): { id: string; name: string; url: string } {
   const local = findLocal(host, target);

@@ -1,21 +1,21 @@
 import { networkInterfaces } from 'node:os';
 import { z } from 'zod';
-import { isLoopback } from '../a2a/outbound.ts';
-import { SkepError, messageOf } from '../base/errors.ts';
-import { KeyedLock } from '../base/keyed-lock.ts';
-import { LIMITS } from '../base/limits.ts';
-import { unshareable } from '../cluster/errors.ts';
-import { originOf } from '../colony/http.ts';
-import { Queen } from '../colony/queen/queen.ts';
-import { newSecret } from '../identity/secrets.ts';
-import { setting, type Setting } from '../storage/settings-store.ts';
-import type { AgentFeature } from './agent-feature.ts';
-import type { AgentSettings } from './agent-settings.ts';
-import { Memberships } from './colony-memberships.ts';
-import { memberStore } from './colony-members.ts';
-import { employ } from './colony-queen.ts';
-import type { Host } from './host.ts';
-import type { HostedAgent } from './hosted-agent.ts';
+import { isLoopback } from '../../a2a/outbound.ts';
+import { SkepError, messageOf } from '../../base/errors.ts';
+import { KeyedLock } from '../../base/keyed-lock.ts';
+import { LIMITS } from '../../base/limits.ts';
+import { unshareable } from '../../cluster/errors.ts';
+import { originOf } from '../../colony/http.ts';
+import { Queen } from '../../colony/queen/queen.ts';
+import { newSecret } from '../../identity/secrets.ts';
+import { setting, type Setting } from '../../storage/settings-store.ts';
+import type { AgentFeature } from '../agent-feature.ts';
+import type { AgentSettings } from '../agent-settings.ts';
+import { Memberships } from './memberships.ts';
+import { memberStore } from './members.ts';
+import { employ } from './queen.ts';
+import type { Host } from '../host.ts';
+import type { HostedAgent } from '../hosted-agent.ts';
 
 const TOKEN_NAME = 'colony:token';
 /** One overheard join is enough to guess a token offline. */

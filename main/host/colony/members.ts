@@ -1,6 +1,6 @@
-import { memberRecordSchema, type MemberStore } from '../colony/queen/member.ts';
-import { listSetting } from '../storage/list-setting.ts';
-import type { Host } from './host.ts';
+import { memberRecordSchema, type MemberStore } from '../../colony/queen/member.ts';
+import { listSetting } from '../../storage/list-setting.ts';
+import type { Host } from '../host.ts';
 
 const secretName = (id: string): string => `colony:member:${id}`;
 

@@ -1,18 +1,18 @@
 import { z } from 'zod';
-import { isLoopback } from '../a2a/outbound.ts';
-import { SkepError } from '../base/errors.ts';
-import { KeyedLock } from '../base/keyed-lock.ts';
-import { unshareable } from '../cluster/errors.ts';
-import { Bee } from '../colony/bee/bee.ts';
-import type { Worker } from '../colony/bee/endpoint.ts';
-import { runTask } from '../colony/run-task.ts';
-import { checkSpec } from '../colony/spec-sources.ts';
-import { PRIORITIES } from '../colony/wire.ts';
-import { newSecret } from '../identity/secrets.ts';
-import { listSetting, type ListSetting } from '../storage/list-setting.ts';
-import type { AgentFeature } from './agent-feature.ts';
-import type { Host } from './host.ts';
-import type { HostedAgent } from './hosted-agent.ts';
+import { isLoopback } from '../../a2a/outbound.ts';
+import { SkepError } from '../../base/errors.ts';
+import { KeyedLock } from '../../base/keyed-lock.ts';
+import { unshareable } from '../../cluster/errors.ts';
+import { Bee } from '../../colony/bee/bee.ts';
+import type { Worker } from '../../colony/bee/endpoint.ts';
+import { runTask } from '../../colony/run-task.ts';
+import { checkSpec } from '../../colony/spec-sources.ts';
+import { PRIORITIES } from '../../colony/wire.ts';
+import { newSecret } from '../../identity/secrets.ts';
+import { listSetting, type ListSetting } from '../../storage/list-setting.ts';
+import type { AgentFeature } from '../agent-feature.ts';
+import type { Host } from '../host.ts';
+import type { HostedAgent } from '../hosted-agent.ts';
 
 export const membershipSchema = z.object({
   queenUrl: z.url({

@@ -1,15 +1,15 @@
 import { randomBytes } from 'node:crypto';
-import { SkepError } from '../base/errors.ts';
-import { KeyedLock } from '../base/keyed-lock.ts';
-import type { GrpcServer } from '../bindu/grpc.ts';
-import type { CallbackProgram } from '../code/callback-program.ts';
-import type { Declaration } from '../code/declaration.ts';
-import type { Registrar } from '../code/registry.ts';
-import { socketAddress } from '../code/socket.ts';
-import type { Attachment } from './agent-feature.ts';
-import type { Workspace } from './code-agents.ts';
-import type { Host } from './host.ts';
-import type { HostedAgent } from './hosted-agent.ts';
+import { SkepError } from '../../base/errors.ts';
+import { KeyedLock } from '../../base/keyed-lock.ts';
+import type { GrpcServer } from '../../bindu/grpc.ts';
+import type { CallbackProgram } from '../../code/callback-program.ts';
+import type { Declaration } from '../../code/declaration.ts';
+import type { Registrar } from '../../code/registry.ts';
+import { socketAddress } from '../../code/socket.ts';
+import type { Attachment } from '../agent-feature.ts';
+import type { Workspace } from './agents.ts';
+import type { Host } from '../host.ts';
+import type { HostedAgent } from '../hosted-agent.ts';
 
 /** What a program needs to register. The control API hands it out, so only the host's owner can get one. */
 export interface Invitation {
@@ -35,7 +35,7 @@ export class Guests implements Registrar {
   }
 
   async invite(): Promise<Invitation> {
-    this.#registry ??= Promise.all([import('../code/registry.ts'), this.#workspace()]).then(
+    this.#registry ??= Promise.all([import('../../code/registry.ts'), this.#workspace()]).then(
       ([{ serveRegistry }, { sockets }]) => serveRegistry(this, socketAddress(sockets), this.#token),
     );
     return { address: (await this.#registry).address, token: this.#token, embedded: this.embedded };
@@ -55,7 +55,7 @@ export class Guests implements Registrar {
     const { author, name } = declaration;
     const claim = JSON.stringify([author, name]);
     return this.#claims.run(claim, async () => {
-      const { linkProgram, refuseIfAlive } = await import('./code-link.ts');
+      const { linkProgram, refuseIfAlive } = await import('./link.ts');
       const agent = await this.#host.agents.findOrAdd(({ code }) => code?.claim === claim, {
         name,
         author,

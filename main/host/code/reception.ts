@@ -1,11 +1,11 @@
-import { SkepError } from '../base/errors.ts';
-import { KeyedLock } from '../base/keyed-lock.ts';
-import type { CallbackProgram } from '../code/callback-program.ts';
-import type { Program, Reception } from '../code/program.ts';
-import { serveRegistry } from '../code/registry.ts';
-import { CORE_VARIABLE, socketAddress } from '../code/socket.ts';
-import { linkProgram, refuseIfAlive } from './code-link.ts';
-import type { HostedAgent } from './hosted-agent.ts';
+import { SkepError } from '../../base/errors.ts';
+import { KeyedLock } from '../../base/keyed-lock.ts';
+import type { CallbackProgram } from '../../code/callback-program.ts';
+import type { Program, Reception } from '../../code/program.ts';
+import { serveRegistry } from '../../code/registry.ts';
+import { CORE_VARIABLE, socketAddress } from '../../code/socket.ts';
+import { linkProgram, refuseIfAlive } from './link.ts';
+import type { HostedAgent } from '../hosted-agent.ts';
 
 /** Gives a project a `BinduService` of its own, so that whatever registers there is that agent and no other. */
 export async function receiveProject(agent: HostedAgent, sockets: string): Promise<Reception> {

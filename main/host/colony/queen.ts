@@ -1,15 +1,15 @@
 // Puts a queen to work for a hosted agent: the colony's own, or the private one of a bee project.
 import { isDeepStrictEqual } from 'node:util';
-import { SkepError } from '../base/errors.ts';
-import type { Program, Reception } from '../code/program.ts';
-import { capabilitiesOf, skillOf, type Capability } from '../colony/capabilities.ts';
-import { originOf } from '../colony/http.ts';
-import { Queen } from '../colony/queen/queen.ts';
-import { newSecret } from '../identity/secrets.ts';
-import { createBeeRunner } from '../runners/bee.ts';
-import type { TaskEngine } from '../tasks/engine.ts';
-import type { Runner } from '../tasks/runner.ts';
-import type { HostedAgent } from './hosted-agent.ts';
+import { SkepError } from '../../base/errors.ts';
+import type { Program, Reception } from '../../code/program.ts';
+import { capabilitiesOf, skillOf, type Capability } from '../../colony/capabilities.ts';
+import { originOf } from '../../colony/http.ts';
+import { Queen } from '../../colony/queen/queen.ts';
+import { newSecret } from '../../identity/secrets.ts';
+import { createBeeRunner } from '../../runners/bee.ts';
+import type { TaskEngine } from '../../tasks/engine.ts';
+import type { Runner } from '../../tasks/runner.ts';
+import type { HostedAgent } from '../hosted-agent.ts';
 
 /** A step skips the agent's own edge, with its access rules and price, so only the owner may write one. */
 async function localAgent(queenAgent: HostedAgent, name: string, callerId: string): Promise<TaskEngine> {

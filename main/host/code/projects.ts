@@ -1,17 +1,17 @@
-import { SkepError } from '../base/errors.ts';
-import { KeyedLock } from '../base/keyed-lock.ts';
-import { Listeners } from '../base/listeners.ts';
-import type { Reception } from '../code/program.ts';
-import { startLife, type ProjectLife } from '../code/project-life.ts';
-import { installPackages, packageManager } from '../code/project-process.ts';
-import { readProject, type Project } from '../code/project.ts';
-import { supervise } from '../processes/supervisor.ts';
-import type { Attachment } from './agent-feature.ts';
-import type { Workspace } from './code-agents.ts';
-import { readSecrets } from './code-secrets.ts';
-import { receiveBee } from './colony-queen.ts';
-import type { Host } from './host.ts';
-import type { HostedAgent } from './hosted-agent.ts';
+import { SkepError } from '../../base/errors.ts';
+import { KeyedLock } from '../../base/keyed-lock.ts';
+import { Listeners } from '../../base/listeners.ts';
+import type { Reception } from '../../code/program.ts';
+import { startLife, type ProjectLife } from '../../code/project-life.ts';
+import { installPackages, packageManager } from '../../code/project-process.ts';
+import { readProject, type Project } from '../../code/project.ts';
+import { supervise } from '../../processes/supervisor.ts';
+import type { Attachment } from '../agent-feature.ts';
+import type { Workspace } from './agents.ts';
+import { readSecrets } from './secrets.ts';
+import { receiveBee } from '../colony/queen.ts';
+import type { Host } from '../host.ts';
+import type { HostedAgent } from '../hosted-agent.ts';
 
 type Receive = (agent: HostedAgent, project: Project) => Promise<Reception>;
 
@@ -29,7 +29,7 @@ export async function projectOf({ record: { code, name } }: HostedAgent): Promis
 export class Projects {
   readonly receptions: Partial<Record<Project['kind'], Receive>> = {
     bindu: async (agent) =>
-      (await import('./code-reception.ts')).receiveProject(agent, (await this.#workspace()).sockets),
+      (await import('./reception.ts')).receiveProject(agent, (await this.#workspace()).sockets),
     bee: receiveBee,
   };
   readonly #host: Host;

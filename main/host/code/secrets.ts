@@ -1,6 +1,6 @@
 // A project's environment variables. The values are in the vault, and the agent's record lists the names.
-import { KeyedLock } from '../base/keyed-lock.ts';
-import type { HostedAgent } from './hosted-agent.ts';
+import { KeyedLock } from '../../base/keyed-lock.ts';
+import type { HostedAgent } from '../hosted-agent.ts';
 
 const edits = new KeyedLock();
 
