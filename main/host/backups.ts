@@ -1,7 +1,7 @@
 // A backup is a folder with the data folder's own files, so it can also be put back by hand.
 import { existsSync } from 'node:fs';
 import { cp, mkdir, readdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
-import { isAbsolute, join, posix, resolve, win32 } from 'node:path';
+import { isAbsolute, join, posix, relative, resolve, win32 } from 'node:path';
 import { z } from 'zod';
 import { codeOf, messageOf, SkepError } from '../base/errors.ts';
 import { KeyedLock } from '../base/keyed-lock.ts';
@@ -15,9 +15,11 @@ import type { Host } from './host.ts';
 const DATABASE = 'skep.db';
 const JOURNAL = 'skep.db-wal';
 const VAULT = 'vault.json';
-const SKILLS = 'skills';
+/** Where the data folder keeps the skills and code projects that were copied in. */
+const COPIES = ['skills', 'projects'];
 const MANIFEST = 'backup.json';
-const COPY_OPTIONS = { recursive: true, verbatimSymlinks: true };
+/** A project's packages are large, suit one system only, and can be installed again. */
+const PACKAGES = /^projects[\\/].+[\\/](node_modules|\.?venv)$/;
 
 const manifestSchema = z.object({
   createdAt: z.int(),
@@ -48,14 +50,16 @@ function writeManifest(path: string, manifest: Manifest): Promise<void> {
 }
 
 async function copyIfThere(from: string, to: string, name: string): Promise<void> {
-  if (existsSync(join(from, name))) await cp(join(from, name), join(to, name), COPY_OPTIONS);
+  if (!existsSync(join(from, name))) return;
+  const filter = (path: string): boolean => !PACKAGES.test(relative(from, path));
+  await cp(join(from, name), join(to, name), { recursive: true, verbatimSymlinks: true, filter });
 }
 
 /** `path` appears only once `fill` has finished with it. */
 async function buildFolder(path: string, fill: (unfinished: string) => Promise<void>): Promise<void> {
   const unfinished = `${path}.part`;
   await rm(unfinished, { recursive: true, force: true });
-  await mkdir(join(unfinished, SKILLS), { recursive: true, mode: 0o700 });
+  for (const name of COPIES) await mkdir(join(unfinished, name), { recursive: true, mode: 0o700 });
   try {
     await fill(unfinished);
     await rm(path, { recursive: true, force: true });
@@ -86,10 +90,10 @@ export function createBackup(host: Host, options: { folder?: string; passphrase?
   refuseOnSharedDatabase(host);
   const { home } = host;
   const { folder = backupsFolder(home), passphrase } = options;
-  if (!isAbsolute(folder) || isInside(host.skillsFolder, resolve(folder))) {
+  if (!isAbsolute(folder) || COPIES.some((name) => isInside(join(home, name), resolve(folder)))) {
     throw new SkepError(
       'backup-folder',
-      `A backup cannot go in ${folder}. Give the full path of a folder outside ${host.skillsFolder}.`,
+      `A backup cannot go in ${folder}. Give the full path of a folder outside Skep's copies of skills and projects.`,
     );
   }
   return turns.run(home, async () => {
@@ -100,7 +104,7 @@ export function createBackup(host: Host, options: { folder?: string; passphrase?
       await snapshot(join(home, DATABASE), join(backup, DATABASE));
       if (passphrase !== undefined) await host.vault.saveCopy(join(backup, VAULT), passphrase);
       else await copyIfThere(home, backup, VAULT);
-      await copyIfThere(home, backup, SKILLS);
+      for (const name of COPIES) await copyIfThere(home, backup, name);
       await writeManifest(backup, manifest);
     }).catch((error) => {
       if (error instanceof SkepError) throw error;
@@ -113,17 +117,20 @@ export function createBackup(host: Host, options: { folder?: string; passphrase?
   });
 }
 
-/** Points agents at this data folder's copies of their skills, for a backup that was made of another. */
-async function relocateSkills(database: Database, formerHome: string, home: string): Promise<void> {
+/** Points agents at this data folder's copies of their folders, for a backup that was made of another. */
+async function relocateCopies(database: Database, formerHome: string, home: string): Promise<void> {
   const former = formerHome.startsWith('/') ? posix : win32;
-  const prefix = former.join(formerHome, SKILLS) + former.sep;
+  const relocated = (folder: string): string => {
+    const segments = former.isAbsolute(folder) ? former.relative(formerHome, folder).split(former.sep) : [];
+    return COPIES.includes(segments[0] ?? '') ? join(home, ...segments) : folder;
+  };
   const agents = new AgentStore(database);
   for (const agent of await agents.all()) {
-    for (const skill of agent.skills.filter(({ folder }) => folder.startsWith(prefix))) {
-      const moved = join(home, SKILLS, ...skill.folder.slice(prefix.length).split(former.sep));
-      await moveSkillHistory(database, skill.folder, moved);
-      skill.folder = moved;
+    for (const skill of agent.skills) {
+      await moveSkillHistory(database, skill.folder, relocated(skill.folder));
+      skill.folder = relocated(skill.folder);
     }
+    if (agent.code?.folder) agent.code.folder = relocated(agent.code.folder);
     await agents.save(agent);
   }
 }
@@ -138,13 +145,14 @@ export function stageRestore(home: string, path: string): Promise<void> {
         `${path} is not a Skep backup. Choose the folder that holds ${MANIFEST}.`,
       );
     await buildFolder(stagingFolder(home), async (staged) => {
-      for (const name of [DATABASE, JOURNAL, VAULT, SKILLS, MANIFEST]) await copyIfThere(path, staged, name);
+      for (const name of [DATABASE, JOURNAL, VAULT, ...COPIES, MANIFEST])
+        await copyIfThere(path, staged, name);
       if ((await stat(join(path, DATABASE))).size === 0) throw new Error('its database is empty');
       await readVaultFile(join(staged, VAULT));
       const database = await openDatabase(join(staged, DATABASE));
       try {
         await assertIntact(database);
-        await relocateSkills(database, backup.home, home);
+        await relocateCopies(database, backup.home, home);
       } finally {
         await database.destroy();
       }
@@ -176,7 +184,7 @@ export async function finishRestore(home: string): Promise<void> {
   const staged = stagingFolder(home);
   const replaced = join(staged, 'replaced');
   await mkdir(replaced, { recursive: true, mode: 0o700 });
-  for (const name of [DATABASE, VAULT, SKILLS].filter((each) => existsSync(join(staged, each)))) {
+  for (const name of [DATABASE, VAULT, ...COPIES].filter((each) => existsSync(join(staged, each)))) {
     for (const current of name === DATABASE ? [JOURNAL, 'skep.db-shm', DATABASE] : [name]) {
       if (existsSync(join(home, current))) await rename(join(home, current), join(replaced, current));
     }

@@ -1,6 +1,15 @@
-import { existsSync, mkdirSync, readFileSync, renameSync, truncateSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  truncateSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
+import { agentSource } from '../code/support.ts';
 import { ECHO_SKILL, startHost, TEST_ENV } from '../support/host.ts';
 import { scratchFolder } from '../support/scratch.ts';
 import { finishedTask } from './tasks.ts';
@@ -49,6 +58,22 @@ test('a backup under its own passphrase moves an agent, with its key and skill, 
   expect(await moved.api.agents.list.query()).toMatchObject([
     { did: old.did, state: 'running', skills: [{ folder: join(empty.home, 'skills', 'echo') }] },
   ]);
+});
+
+test('an uploaded project moves with a backup, without its packages', async () => {
+  const old = await startHost();
+  const source = [{ path: 'sent/agent.mjs', base64: btoa(agentSource()) }];
+  const { id, code } = await old.api.code.add.mutate({ source, allowCode: true });
+  mkdirSync(join(code.folder, 'node_modules', 'large'), { recursive: true });
+  const { path } = await old.api.data.backUp.mutate({});
+  const empty = await startHost();
+  await empty.api.data.restore.mutate({ path });
+  await empty.close();
+
+  const { api, home } = await startHost({ home: empty.home });
+  const folder = join(home, 'projects', 'sent');
+  expect((await api.agents.get.query({ id })).code.folder).toBe(folder);
+  expect(readdirSync(folder)).toEqual(['agent.mjs']);
 });
 
 test('a backup of a database that is being written to finishes', async () => {
