@@ -74,6 +74,9 @@ test('the owner sets up a wallet and a price, compares bids, and pays the winner
   expect(await accessibilityFaults(page)).toEqual([]);
   const { text } = await downloaded(page, () => press('Export CSV'));
   expect(text).toMatch(/spending,paid,0\.25.*\n.*income,paid,0\.25/);
+  await press('Result');
+  await expect.poll(() => page.getByRole('dialog').innerText()).toMatch(/Completed\s+\S/);
+  await page.keyboard.press('Escape');
 
   await page.getByRole('link', { name: 'Negotiate' }).click();
   await expectText(page, 'Result from quiz-maker');

@@ -3,9 +3,8 @@ import type { ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
 import type { Outputs } from '../../api/client.ts';
 import { ErrorNote, Section } from '../../kit/index.ts';
-import { Parts } from '../../tasks/parts.tsx';
 import { TaskStateBadge } from '../../tasks/task-state.tsx';
-import { QuizResult } from '../quiz/quiz-result.tsx';
+import { WireResult } from '../../tasks/wire-result.tsx';
 
 export function AwardView({ award }: { award: Outputs['negotiation']['award'] }): ReactNode {
   const { t } = useTranslation('negotiation');
@@ -15,8 +14,7 @@ export function AwardView({ award }: { award: Outputs['negotiation']['award'] })
   if (award.status === 'needs-approval') return failures;
   if (award.status === 'failed') return <Section title={t('notAwarded')}>{failures}</Section>;
 
-  const { status, artifacts } = award.task;
-  const parts = artifacts?.flatMap((artifact) => artifact.parts) ?? status.message?.parts ?? [];
+  const { status } = award.task;
   return (
     <Section
       title={t('awarded', { agent: award.agent })}
@@ -24,9 +22,7 @@ export function AwardView({ award }: { award: Outputs['negotiation']['award'] })
     >
       {failures}
       <Paper withBorder p="md">
-        <QuizResult parts={parts}>
-          <Parts parts={parts} />
-        </QuizResult>
+        <WireResult task={award.task} />
       </Paper>
     </Section>
   );

@@ -1,4 +1,5 @@
-import { Button, Paper, Switch, Table, Text } from '@mantine/core';
+import { Button, Paper, Stack, Switch, Table, Text } from '@mantine/core';
+import { modals } from '@mantine/modals';
 import { IconDownload, IconReceipt } from '@tabler/icons-react';
 import { keepPreviousData, useInfiniteQuery, useMutation } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
@@ -15,6 +16,8 @@ import {
   StateBadge,
   type Tone,
 } from '../../kit/index.ts';
+import { TaskStateBadge } from '../../tasks/task-state.tsx';
+import { WireResult } from '../../tasks/wire-result.tsx';
 
 const TONES: Record<LedgerEntry['status'], Tone> = {
   paid: 'good',
@@ -27,15 +30,36 @@ function Remedy({ entry }: { entry: LedgerEntry }): ReactNode {
   const { t } = useTranslation('payments');
   const runAgain = useMutation(trpc.payments.runAgain.mutationOptions());
   const reconcile = useMutation(trpc.payments.reconcile.mutationOptions());
+  const showResult = useMutation({
+    mutationFn: () => api.payments.result.query({ paymentId: entry.id }),
+    onSuccess: (task) =>
+      modals.open({
+        title: t('ledger.spending', { agent: entry.agent }),
+        size: 'xl',
+        children: (
+          <Stack gap="sm">
+            {task.status.state !== 'unknown' && <TaskStateBadge state={task.status.state} />}
+            <WireResult task={task} />
+          </Stack>
+        ),
+      }),
+  });
   const button = {
     size: 'compact-sm',
     variant: 'default',
-    loading: runAgain.isPending || reconcile.isPending,
+    loading: runAgain.isPending || reconcile.isPending || showResult.isPending,
   };
   if (entry.status === 'unknown') {
     return (
       <Button {...button} onClick={() => reconcile.mutate()}>
         {t('ledger.check')}
+      </Button>
+    );
+  }
+  if (entry.direction === 'spending' && entry.status === 'paid') {
+    return (
+      <Button {...button} onClick={() => showResult.mutate()}>
+        {t('ledger.result')}
       </Button>
     );
   }
