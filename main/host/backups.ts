@@ -1,30 +1,26 @@
 // A backup is a folder with the data folder's own files, so it can also be put back by hand.
 import { existsSync } from 'node:fs';
 import { cp, mkdir, readdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
-import { isAbsolute, join, posix, relative, resolve, win32 } from 'node:path';
+import { isAbsolute, join, relative, resolve } from 'node:path';
 import { z } from 'zod';
 import { codeOf, messageOf, SkepError } from '../base/errors.ts';
 import { KeyedLock } from '../base/keyed-lock.ts';
 import { readVaultFile } from '../identity/vault-file.ts';
 import { isInside } from '../skills/layout.ts';
-import { AgentStore } from '../storage/agent-store.ts';
-import { type Database, openDatabase } from '../storage/database.ts';
-import { assertIntact, moveSkillHistory, snapshot } from '../storage/snapshot.ts';
+import { openDatabase } from '../storage/database.ts';
+import { assertIntact, snapshot } from '../storage/snapshot.ts';
 import type { Host } from './host.ts';
+import { COPIES } from './relocation.ts';
 
 const DATABASE = 'skep.db';
 const JOURNAL = 'skep.db-wal';
 const VAULT = 'vault.json';
-/** Where the data folder keeps the skills and code projects that were copied in. */
-const COPIES = ['skills', 'projects'];
 const MANIFEST = 'backup.json';
 /** A project's packages are large, suit one system only, and can be installed again. */
 const PACKAGES = /^projects[\\/].+[\\/](node_modules|\.?venv)$/;
 
 const manifestSchema = z.object({
   createdAt: z.int(),
-  /** The data folder that it was made of. */
-  home: z.string(),
   /** It holds what a restore replaced. */
   replaced: z.boolean().optional(),
 });
@@ -97,7 +93,7 @@ export function createBackup(host: Host, options: { folder?: string; passphrase?
     );
   }
   return turns.run(home, async () => {
-    const manifest = { createdAt: Date.now(), home };
+    const manifest = { createdAt: Date.now() };
     const path = join(folder, nameAt(manifest.createdAt));
     await buildFolder(path, async (backup) => {
       // A key is stored before its record, so a vault copied later holds every key that the database names.
@@ -117,24 +113,6 @@ export function createBackup(host: Host, options: { folder?: string; passphrase?
   });
 }
 
-/** Points agents at this data folder's copies of their folders, for a backup that was made of another. */
-async function relocateCopies(database: Database, formerHome: string, home: string): Promise<void> {
-  const former = formerHome.startsWith('/') ? posix : win32;
-  const relocated = (folder: string): string => {
-    const segments = former.isAbsolute(folder) ? former.relative(formerHome, folder).split(former.sep) : [];
-    return COPIES.includes(segments[0] ?? '') ? join(home, ...segments) : folder;
-  };
-  const agents = new AgentStore(database);
-  for (const agent of await agents.all()) {
-    for (const skill of agent.skills) {
-      await moveSkillHistory(database, skill.folder, relocated(skill.folder));
-      skill.folder = relocated(skill.folder);
-    }
-    if (agent.code?.folder) agent.code.folder = relocated(agent.code.folder);
-    await agents.save(agent);
-  }
-}
-
 /** Copies and checks a backup. It takes effect at the next start, when nothing has the files open. */
 export function stageRestore(home: string, path: string): Promise<void> {
   return turns.run(home, async () => {
@@ -152,7 +130,6 @@ export function stageRestore(home: string, path: string): Promise<void> {
       const database = await openDatabase(join(staged, DATABASE));
       try {
         await assertIntact(database);
-        await relocateCopies(database, backup.home, home);
       } finally {
         await database.destroy();
       }
@@ -192,7 +169,7 @@ export async function finishRestore(home: string): Promise<void> {
   }
   if (existsSync(join(replaced, DATABASE))) {
     const createdAt = Date.now();
-    await writeManifest(replaced, { createdAt, home, replaced: true });
+    await writeManifest(replaced, { createdAt, replaced: true });
     await mkdir(backupsFolder(home), { recursive: true });
     await rename(replaced, join(backupsFolder(home), nameAt(createdAt)));
   }

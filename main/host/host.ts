@@ -31,6 +31,7 @@ import type { HostedAgent } from './hosted-agent.ts';
 import { HOST_SOURCE, Logbook } from './logbook.ts';
 import { Market, bidding, charging } from './market/market.ts';
 import { Redactor } from './redaction.ts';
+import { followMove } from './relocation.ts';
 import { enforceRetention } from './retention.ts';
 import { skillRunners } from './skill-runners.ts';
 
@@ -67,6 +68,7 @@ async function openStorage(
   }
   await finishRestore(home);
   const database = resources.adopt(await openDatabase(join(home, 'skep.db')), (open) => open.destroy());
+  await followMove(database, home);
   const taskStore = resources.adopt(await SqlTaskStore.open(database), ({ writer }) => writer.idle());
   const vault = resources.adopt(await openVault({ home, passphrase: env.SKEP_PASSPHRASE }), (open) =>
     open.close(),
