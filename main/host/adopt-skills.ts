@@ -20,6 +20,8 @@ export async function gatherSkills(
 ): Promise<{ skills: SkillSource[]; failures: string[] }> {
   const skills: SkillSource[] = [];
   const failures: string[] = [];
+  // A folder that is an agent's already goes on with its last good version.
+  const held = new Set(host.agents.all().flatMap((agent) => agent.skills.usable.map(({ folder }) => folder)));
   for (const { source, places, link } of picks) {
     const preview = link ? await previewSkills(source) : undefined;
     const linked = preview?.linkable === true;
@@ -27,7 +29,8 @@ export async function gatherSkills(
       ? preview.found.filter(({ place }) => places?.includes(place) ?? true)
       : await importSkills(source, host.skillsFolder, places);
     for (const report of reports) {
-      if (report.skill) skills.push({ folder: await realpath(report.path), linked });
+      const folder = report.skill || linked ? await realpath(report.path) : undefined;
+      if (folder && (report.skill || held.has(folder))) skills.push({ folder, linked });
       else failures.push(unusableSkill(report).message);
     }
   }
