@@ -29,11 +29,13 @@ function About({ agent }: { agent: Agent }): ReactNode {
   const { t } = useTranslation('agents');
   const cardName = agent.settings.core === 'bindu' ? 'agent.json' : 'agent-card.json';
   const card = agent.url && new URL(`/.well-known/${cardName}`, agent.url).href;
-  const folders = agent.skills.map(({ folder, linked }) => (
-    <Copyable key={folder} label={t('form.folder')} value={folder}>
-      {folder} ({t(linked ? 'form.linked' : 'form.copied')})
-    </Copyable>
-  ));
+  const folders = agent.skills
+    .filter(({ folder }) => folder)
+    .map(({ folder, linked }) => (
+      <Copyable key={folder} label={t('form.folder')} value={folder}>
+        {folder} ({t(linked ? 'form.linked' : 'form.copied')})
+      </Copyable>
+    ));
   return (
     <Section title={t('form.about')} description={agent.description}>
       <Paper withBorder p="md">
