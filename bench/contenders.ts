@@ -1,7 +1,7 @@
 // Starts Skep and its peers, each as a process of its own on a free port and a scratch folder.
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { cpSync, existsSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -139,8 +139,17 @@ export async function runSkep(home: string, ...args: string[]) {
   return (await promisify(execFile)(process.execPath, [CLI, ...args], options)).stdout;
 }
 
-/** Fills a data folder with finished, searchable tasks of its echo agent, through the real engine. */
+/** Makes `home` a data folder whose echo agent has `count` finished tasks. A million take minutes, so it is kept. */
 export async function storeTasks(home: string, count: number) {
+  const kept = packagePath('node_modules', '.cache', 'skep-bench', `${count}`);
+  if (!existsSync(kept)) {
+    await runTasks(home, count);
+    cpSync(home, kept, { recursive: true });
+  }
+  cpSync(kept, home, { recursive: true });
+}
+
+async function runTasks(home: string, count: number) {
   const { serve } = await import('../main/host/serve.ts');
   const served = await serve({
     home,
