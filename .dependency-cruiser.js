@@ -1,6 +1,6 @@
 const forbid = (name, from, to) => ({ name, severity: 'error', from, to });
 
-module.exports = {
+export default {
   forbidden: [
     forbid('no-cycles', {}, { circular: true, viaOnly: { dependencyTypesNot: ['type-only'] } }),
     forbid('base-stands-alone', { path: '^main/base/' }, { path: '^main/', pathNot: '^main/base/' }),
