@@ -14,6 +14,7 @@ import {
   scratch,
   startA2aJs,
   startBindu,
+  startCodeAgent,
   startSkep,
   storeTasks,
 } from './contenders.ts';
