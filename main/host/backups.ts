@@ -9,8 +9,8 @@ import { readVaultFile } from '../identity/vault-file.ts';
 import { isInside } from '../skills/layout.ts';
 import { openDatabase } from '../storage/database.ts';
 import { assertIntact, snapshot } from '../storage/snapshot.ts';
+import { COPIES } from './home.ts';
 import type { Host } from './host.ts';
-import { COPIES } from './relocation.ts';
 
 const DATABASE = 'skep.db';
 const JOURNAL = 'skep.db-wal';

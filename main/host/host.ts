@@ -27,6 +27,7 @@ import { CodeAgents } from './code/agents.ts';
 import { Colony } from './colony/colony.ts';
 import type { Core } from './core.ts';
 import { lockFolder } from './folder-lock.ts';
+import { SKILL_COPIES } from './home.ts';
 import type { HostedAgent } from './hosted-agent.ts';
 import { HOST_SOURCE, Logbook } from './logbook.ts';
 import { Market, bidding, charging } from './market/market.ts';
@@ -143,7 +144,7 @@ export class Host implements AsyncDisposable {
     this.home = home;
     this.env = env;
     this.heartbeatMs = heartbeatMs;
-    this.skillsFolder = sharing?.mirror.root ?? join(home, 'skills');
+    this.skillsFolder = sharing?.mirror.root ?? join(home, SKILL_COPIES);
     this.resources = resources;
 
     this.sharing = sharing;

@@ -4,9 +4,7 @@ import { AgentStore } from '../storage/agent-store.ts';
 import type { Database } from '../storage/database.ts';
 import { setting } from '../storage/settings-store.ts';
 import { moveSkillHistory } from '../storage/snapshot.ts';
-
-/** Where the data folder keeps the skills and code projects that were copied in. */
-export const COPIES = ['skills', 'projects'];
+import { COPIES } from './home.ts';
 
 /** Points agents at this folder's copies, when the data was moved, copied or restored from another place. */
 export async function followMove(database: Database, home: string): Promise<void> {

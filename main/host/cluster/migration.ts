@@ -20,6 +20,7 @@ import { inStatements } from '../../storage/statements.ts';
 import { inStates, loadTasks } from '../../storage/task-store.ts';
 import type { TaskTables } from '../../storage/task-tables.ts';
 import { lockFolder } from '../folder-lock.ts';
+import { SKILL_COPIES } from '../home.ts';
 
 const migrationSchema = z.object({
   /** The data folder that was copied. */
@@ -116,7 +117,7 @@ async function copyOnce(source: Source, cluster: Cluster, passphrase: string): P
 
 async function copySkills(record: AgentRecord, home: string, transaction: Database): Promise<void> {
   const shared = await withFolders(record, async (folder) => {
-    const name = sharedNameOf(folder, join(home, 'skills'));
+    const name = sharedNameOf(folder, join(home, SKILL_COPIES));
     // A removed agent's folder may be long gone.
     if (record.removedAt && !existsSync(folder)) return name;
     await storeFolder(transaction, name, folder).catch((cause) => {

@@ -6,6 +6,7 @@ import { claimFolder } from '../../skills/import.ts';
 import { isClutter, slug } from '../../skills/layout.ts';
 import { openSource, type SkillSource } from '../../skills/source.ts';
 import { secretNames, writeSecret } from './secrets.ts';
+import { PROJECT_COPIES } from '../home.ts';
 import type { Host } from '../host.ts';
 import type { HostedAgent } from '../hosted-agent.ts';
 
@@ -49,7 +50,7 @@ export function addProject(
         `${name} is a project: starting it runs "${commandLine(project)}" with all your rights. If you trust it, add --allow-code.`,
       );
     }
-    const folder = inPlace ? project.folder : await claimFolder(join(host.home, 'projects'), slug(name));
+    const folder = inPlace ? project.folder : await claimFolder(join(host.home, PROJECT_COPIES), slug(name));
     if (!inPlace) await cp(project.folder, folder, { recursive: true });
     const code = { folder, linked: inPlace, description };
     return host.agents.findOrAdd((record) => record.code?.folder === folder, { name, skills: [], code });
