@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { pdfOf } from '../documents/files.ts';
@@ -19,6 +20,14 @@ test('makes a quiz from a PDF with no host, keychain or model', async () => {
 test('reads standard input, and takes a count and a format', async () => {
   const { stdout } = await skep(['quiz', '-', '-n', '3', '--format', 'gift'], {}, EARTH);
   expect(stdout.match(/^::Question \d::\[plain\].*_____/gm)).toHaveLength(3);
+});
+
+test('saves what it would print in a new file, and never over another', async () => {
+  const file = join(scratchFolder(), '测验.md');
+  const save = (count: string) => skep(['quiz', '-', '-n', count, '--output', file], {}, EARTH);
+  expect(await save('3')).toEqual({ code: 0, stdout: '', stderr: '' });
+  expect(await save('4')).toMatchObject({ code: 1, stderr: expect.stringContaining('already exists') });
+  expect(readFileSync(file, 'utf8')).toBe((await skep(['quiz', '-', '-n', '3'], {}, EARTH)).stdout);
 });
 
 test("uses the environment's model with the bundled skill, unless told to stay offline", async () => {

@@ -1,8 +1,7 @@
-import { readFile, writeFile } from 'node:fs/promises';
 import { Argument, type Command } from 'commander';
-import { SkepError, codeOf, messageOf } from '../../base/errors.ts';
 import type { IdentityView } from '../../host/identity-holders.ts';
 import type { VaultStatus } from '../../identity/vault.ts';
+import { readGivenFile, writeNewFile } from '../files.ts';
 import { type JsonOption, jsonOption, print } from '../output.ts';
 import { VAULT_PURPOSE, askPassphrase } from '../passphrase.ts';
 import { runningHost } from '../running-host.ts';
@@ -19,13 +18,6 @@ function describe({ did, publicKey }: IdentityView): string {
 
 function describeVault({ backend }: VaultStatus): string {
   return `The keys are unlocked, and protected by ${backend === 'keychain' ? 'the OS keychain' : 'a passphrase'}.`;
-}
-
-function fileError(verb: string, path: string): (error: unknown) => never {
-  return (error) => {
-    const cause = codeOf(error) === 'EEXIST' ? 'it already exists' : messageOf(error);
-    throw new SkepError('identity-file-unusable', `Cannot ${verb} ${path}: ${cause}. Choose another path.`);
-  };
 }
 
 export function addIdentityCommand(program: Command): void {
@@ -57,7 +49,7 @@ export function addIdentityCommand(program: Command): void {
       const { did } = await api.identity.get.query({ agent: flags.agent });
       const passphrase = await askPassphrase(FILE_PURPOSE, { isNew: true });
       const text = await api.identity.export.mutate({ agent: flags.agent, passphrase });
-      await writeFile(file, text, { flag: 'wx', mode: 0o600 }).catch(fileError('write', file));
+      await writeNewFile(file, text, 0o600);
       print(flags, { did, file }, () => `Saved ${did} to ${file}.`);
     });
 
@@ -65,7 +57,7 @@ export function addIdentityCommand(program: Command): void {
     .argument('<file>', 'a file from "skep identity export"')
     .action(async (path: string, flags: HolderFlags) => {
       const { api } = await runningHost();
-      const file = await readFile(path, 'base64').catch(fileError('read', path));
+      const file = (await readGivenFile(path)).toString('base64');
       const passphrase = await askPassphrase(FILE_PURPOSE);
       print(flags, await api.identity.import.mutate({ agent: flags.agent, file, passphrase }), describe);
     });

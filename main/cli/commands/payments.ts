@@ -1,9 +1,9 @@
-import { readFile } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
 import { type Command, Option } from 'commander';
 import { SkepError, messageOf } from '../../base/errors.ts';
 import { decodeText } from '../../base/text.ts';
 import type { Network } from '../../payments/settings.ts';
+import { readGivenFile } from '../files.ts';
 import { type JsonOption, columns, jsonOption, localTime, print } from '../output.ts';
 import { runningHost } from '../running-host.ts';
 import { resultOf } from '../task-result.ts';
@@ -24,8 +24,9 @@ async function showWallet(options: JsonOption): Promise<void> {
 }
 
 async function readNetwork(file: string): Promise<Network> {
+  const text = decodeText(await readGivenFile(file));
   try {
-    return JSON.parse(decodeText(await readFile(file))) as Network;
+    return JSON.parse(text) as Network;
   } catch (error) {
     throw new SkepError(
       'network-unreadable',

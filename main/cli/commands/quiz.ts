@@ -1,8 +1,7 @@
-import { readFile } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
 import { type Command, Option } from 'commander';
-import { codeOf, messageOf, SkepError } from '../../base/errors.ts';
 import { exportQuiz, type Format, FORMATS } from '../../quiz/export.ts';
+import { readGivenFile, writeNewFile } from '../files.ts';
 import { type JsonOption, jsonOption, printable } from '../output.ts';
 
 interface QuizCommandOptions extends JsonOption {
@@ -10,6 +9,7 @@ interface QuizCommandOptions extends JsonOption {
   count?: string;
   difficulty?: string;
   offline?: boolean;
+  output?: string;
 }
 
 export function addQuizCommand(program: Command): void {
@@ -21,6 +21,7 @@ export function addQuizCommand(program: Command): void {
     )
     .argument('<file>', 'text, Markdown, HTML, PDF or DOCX; - reads standard input')
     .addOption(new Option('--format <format>', 'what to print').choices(FORMATS).default('md'))
+    .option('-o, --output <file>', 'save it in a new file')
     .option('-n, --count <n>', 'how many questions, up to 50 (default: 10)')
     .option('--difficulty <level>', 'easy, medium or hard (default: medium)')
     .option('--offline', 'use the offline writer even if a model is named')
@@ -30,7 +31,7 @@ export function addQuizCommand(program: Command): void {
 
 async function printQuiz(
   file: string,
-  { format, json, offline, ...chosen }: QuizCommandOptions,
+  { format, json, offline, output, ...chosen }: QuizCommandOptions,
 ): Promise<void> {
   const [
     { documentText },
@@ -46,7 +47,9 @@ async function printQuiz(
     import('../../quiz/request.ts'),
   ]);
   const options = checkedOptions(chosen);
-  const text = await documentText({ bytes: await bytesOf(file), name: file === '-' ? undefined : file });
+  const text = await documentText(
+    file === '-' ? { bytes: await buffer(process.stdin) } : { bytes: await readGivenFile(file), name: file },
+  );
   const model = offline ? undefined : await modelFromEnvironment(process.env);
   const quiz = await makeQuiz(
     { ...options, text },
@@ -54,15 +57,6 @@ async function printQuiz(
     { signal: new AbortController().signal, emit: () => undefined },
   );
   const { content } = await exportQuiz(quiz, json ? 'json' : format);
-  process.stdout.write(printable(content));
-}
-
-async function bytesOf(file: string): Promise<Uint8Array> {
-  try {
-    return await (file === '-' ? buffer(process.stdin) : readFile(file));
-  } catch (error) {
-    const known: Record<string, string> = { ENOENT: 'there is no such file', EISDIR: 'it is a folder' };
-    const cause = known[codeOf(error) ?? ''] ?? messageOf(error);
-    throw new SkepError('unreadable-document', `Cannot read ${file}: ${cause}. Check the path.`);
-  }
+  if (output === undefined) process.stdout.write(printable(content));
+  else await writeNewFile(output, content);
 }

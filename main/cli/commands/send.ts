@@ -1,4 +1,3 @@
-import { readFile, stat } from 'node:fs/promises';
 import { basename } from 'node:path';
 import type { Command } from 'commander';
 import type { Outgoing } from '../../a2a/client/agent-client.ts';
@@ -9,6 +8,7 @@ import { LIMITS } from '../../base/limits.ts';
 import type { HostClient } from '../../host/client.ts';
 import { dataFolder } from '../../host/home.ts';
 import { textOf, type Metadata, type Part } from '../../tasks/task.ts';
+import { readGivenFile } from '../files.ts';
 import { jsonOption, oneLine, print, type JsonOption } from '../output.ts';
 import { runningHost } from '../running-host.ts';
 import { resultOf } from '../task-result.ts';
@@ -30,17 +30,9 @@ interface Outcome {
 }
 
 async function filePart(path: string): Promise<Part> {
-  try {
-    if ((await stat(path)).size > FILE_BYTES)
-      throw new Error(`it is over the limit of ${FILE_BYTES / 2 ** 20} MiB`);
-    const { lookup } = await import('mrmime');
-    return {
-      kind: 'file',
-      file: { name: basename(path), mimeType: lookup(path), bytes: await readFile(path, 'base64') },
-    };
-  } catch (error) {
-    throw new SkepError('unreadable-file', `Cannot send ${path}: ${messageOf(error)}. Choose another file.`);
-  }
+  const bytes = (await readGivenFile(path, FILE_BYTES)).toString('base64');
+  const { lookup } = await import('mrmime');
+  return { kind: 'file', file: { name: basename(path), mimeType: lookup(path), bytes } };
 }
 
 function metadataOf({ skill, metadata }: Options): Metadata | undefined {
