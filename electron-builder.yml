@@ -17,16 +17,27 @@ npmRebuild: false
 electronFuses:
   # The host and every guard are this same executable, run as Node.
   runAsNode: true
-  enableNodeOptionsEnvironmentVariable: false
+  # Projects get Skep's SDK through NODE_OPTIONS, and this fuse also governs NODE_EXTRA_CA_CERTS.
+  enableNodeOptionsEnvironmentVariable: true
   enableNodeCliInspectArguments: false
   grantFileProtocolExtraPrivileges: false
   resetAdHocDarwinSignature: true
+
+# The older AppImage runtime needs libfuse2, which current systems lack, and its launcher entry always drops the sandbox.
+toolsets:
+  appimage: 1.0.3
 
 linux:
   target: [AppImage, deb]
   category: Development
   executableName: skep-desktop
   maintainer: Skep
+  synopsis: Hosts local AI agents
+  syncDesktopName: true
+
+deb:
+  # electron-builder's own list leaves out ALSA and GBM, without which Electron does not start.
+  depends: [libgtk-3-0, libnss3, libasound2, libgbm1, libnotify4, libsecret-1-0, libxss1, libxtst6, xdg-utils]
 
 mac:
   target: dmg
