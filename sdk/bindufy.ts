@@ -24,6 +24,9 @@ export async function bindufy(config: BinduConfig, handler: MessageHandler): Pro
     );
   const caller = util.getCallSites(2)[1]?.scriptName ?? '';
   const callerFolder = dirname(caller.startsWith('file:') ? fileURLToPath(caller) : caller);
-  const { serveHandler } = await import('./membership.ts');
-  return serveHandler(config, handler, [callerFolder, process.cwd()]);
+  const [{ serveHandler }, { registrationOf }] = await Promise.all([
+    import('./membership.ts'),
+    import('./registration.ts'),
+  ]);
+  return serveHandler(config, await registrationOf(config, [callerFolder, process.cwd()]), handler);
 }

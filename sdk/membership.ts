@@ -6,7 +6,6 @@ import { connectGrpc } from '../main/bindu/grpc.ts';
 import { CHANNEL_SCHEME } from '../main/code/channel.ts';
 import { socketAddress, socketPath } from '../main/code/socket.ts';
 import { serveCallbacks } from './callback-server.ts';
-import { registrationOf } from './registration.ts';
 import type { BinduConfig, MessageHandler, RunningAgent } from './types.ts';
 import { findVenue, type Venue } from './venue.ts';
 
@@ -67,12 +66,10 @@ async function join(
 
 /** Registers, and registers again whenever the host comes back, until it is stopped. */
 export async function serveHandler(
-  config: BinduConfig,
+  { name, log = console.log }: BinduConfig,
+  request: Partial<Registration['request']>,
   handler: MessageHandler,
-  bases: string[],
 ): Promise<RunningAgent> {
-  const { name, log = console.log } = config;
-  const request = await registrationOf(config, bases);
   const stopping = new AbortController();
   const { signal } = stopping;
 

@@ -8,7 +8,7 @@ import type { BinduConfig, SkillConfig } from './types.ts';
 
 const NO_DEFINITION = { tags: [], version: '', author: '', rawContent: '', format: '' };
 
-async function definitionOf(declared: SkillConfig, bases: string[]): Promise<SkillDefinition> {
+export async function definitionOf(declared: SkillConfig, bases: string[]): Promise<SkillDefinition> {
   if (typeof declared !== 'string') {
     const { input_modes: inputModes = [], output_modes: outputModes = [], ...rest } = declared;
     return { ...NO_DEFINITION, ...rest, inputModes, outputModes };

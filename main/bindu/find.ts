@@ -10,8 +10,8 @@ import { privateFolder } from './private-folder.ts';
 export const BINDU_VERSION = '2026.36.7';
 export const MIN_PYTHON = '3.12';
 
-/** Versioned names come first: the default Python is often too old, or too new for Bindu's wheels. */
-const PYTHON_NAMES = ['python3.12', 'python3.13', 'python3', 'python', 'python3.14'];
+/** Versioned names come first: the default Python is often too old, or too new for Bindu's wheels. Windows may have only `py`. */
+const PYTHON_NAMES = ['python3.12', 'python3.13', 'python3', 'python', 'py', 'python3.14'];
 const CHECK_TIMEOUT_MS = 30_000;
 
 /** A way to run Bindu's command line. */

@@ -1,6 +1,7 @@
-// The `bindu` command that a project finds on its PATH. Bindu's SDK runs `bindu serve --grpc --grpc-port N` and
-// registers on that port without credentials. This carries that one connection to the project's private socket,
-// and then gives the port up: nobody else can follow, and the next project can use the same number.
+// The `bindu` command that a project finds on its PATH, for a copy of Bindu's SDK that is bundled or not run by Node.
+// That runs `bindu serve --grpc --grpc-port N` and registers on that port without credentials. This carries that one
+// connection to the project's private socket, and then gives the port up: nobody else can follow, and the next
+// project can use the same number.
 import { connect, createServer } from 'node:net';
 import { pipeline } from 'node:stream';
 import { parseArgs } from 'node:util';

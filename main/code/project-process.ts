@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { delimiter, join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { SkepError, codeOf } from '../base/errors.ts';
 import type { Log } from '../base/log.ts';
 import { entryPath } from '../base/package-path.ts';
@@ -25,14 +26,20 @@ export interface ProjectRun {
 
 function wrapper(args: string[]): string {
   const words = [process.execPath, ...args];
-  if (isWindows) return `@setlocal\r\n@set ELECTRON_RUN_AS_NODE=1\r\n@"${words.join('" "')}" %*\r\n`;
+  if (isWindows) {
+    const command = `"${words.join('" "').replaceAll('%', '%%')}" %*`;
+    // cmd reads a batch file in the console's code page, and a path may hold a name in any script.
+    return ['@echo off', 'setlocal', 'chcp 65001 >nul', 'set ELECTRON_RUN_AS_NODE=1', command, ''].join(
+      '\r\n',
+    );
+  }
   const quoted = words.map((word) => `'${word.replaceAll("'", `'\\''`)}'`);
   return `#!/bin/sh\nELECTRON_RUN_AS_NODE=1 exec ${quoted.join(' ')} "$@"\n`;
 }
 
 /** Writes the commands that every project finds first on its PATH: Skep's own `node`, and a `bindu`. */
 export async function writeCommands(folder: string): Promise<string> {
-  await mkdir(folder);
+  await mkdir(folder, { recursive: true });
   for (const [name, args] of Object.entries({ node: [], bindu: [entryPath('code/bindu')] }))
     await writeFile(join(folder, isWindows ? `${name}.cmd` : name), wrapper(args), { mode: 0o700 });
   return folder;
@@ -54,8 +61,10 @@ function surroundings({ project, commands, env, log, signal }: ProjectRun): Omit
 
 /** Runs a start script as npm would, but without npm, which an app's short PATH often lacks. */
 export function launchProject(options: ProjectRun): Promise<Child> {
-  const { project } = options;
-  const base = surroundings(options);
+  const { project, env } = options;
+  const standIn = `--import=${pathToFileURL(entryPath('code/stand-in')).href}`;
+  const NODE_OPTIONS = [standIn, env?.NODE_OPTIONS].filter(Boolean).join(' ');
+  const base = surroundings({ ...options, env: { ...env, NODE_OPTIONS } });
   if ('entry' in project.start)
     return launch({ ...base, ...nodeScript(join(project.folder, project.start.entry), [], base.env) });
   const script = project.start.script.replace(/\bnpx (?:-y |--yes )?([\w-]+)/g, (whole, tool: string) =>

@@ -7,11 +7,12 @@ import { SkepError, codeOf, messageOf } from '../base/errors.ts';
 import { LIMITS } from '../base/limits.ts';
 import { decodeText } from '../base/text.ts';
 import { findSkills } from '../skills/find.ts';
+import { STOCK_SDKS } from './stock-sdks.ts';
 
 const SCRIPT_EXTENSION = /\.[cm]?[jt]s$/;
 const ENTRY_NAMES = ['index', 'main', 'agent', 'bee', 'app', 'server'];
-const AGENT_LIBRARIES = ['skep', '@bindu/sdk', 'colony-bee-sdk'];
-const IMPORTS_AGENT_LIBRARY = /["'](skep\/sdk|@bindu\/sdk|colony-bee-sdk)["']/;
+const AGENT_LIBRARIES = ['skep', ...STOCK_SDKS];
+const IMPORTS_AGENT_LIBRARY = new RegExp(`["'](skep/sdk|${STOCK_SDKS.join('|')})["']`);
 const BEE_SPECS = ['bee.yaml', 'bee.yml'];
 
 const names = z.record(z.string(), z.unknown()).default({}).transform(Object.keys);
@@ -33,7 +34,7 @@ export interface Project {
   /** How it reports once it runs: by registering over `BinduService`, or by joining the colony. */
   kind: 'bindu' | 'bee';
   start: { script: string } | { entry: string };
-  /** It uses Bindu's own SDK, which runs a `bindu` command on a fixed port. */
+  /** It uses Bindu's own SDK, which runs a `bindu` command on a fixed port where Skep's cannot stand in. */
   spawnsCore: boolean;
   /** What it needs to start and is not installed. */
   missingPackages: string[];
@@ -108,7 +109,9 @@ export async function readProject(folder: string): Promise<(Project & { isAgent:
     start,
     isAgent: isAgent || isBee || AGENT_LIBRARIES.some((library) => dependencies.includes(library)),
     spawnsCore: dependencies.includes('@bindu/sdk'),
-    missingPackages: [...dependencies, ...tools].filter((needed) => !isInstalled(folder, needed)),
+    missingPackages: [...dependencies, ...tools].filter(
+      (needed) => !STOCK_SDKS.includes(needed) && !isInstalled(folder, needed),
+    ),
     wantedVariables: [...new Set(example.match(/(?<=^(?:export )?)[A-Za-z_]\w*(?= *=)/gm))],
   };
 }

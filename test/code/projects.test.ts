@@ -135,6 +135,47 @@ test('an uploaded project is copied, and the copy goes when the agent is purged'
   expect(existsSync(code!.folder!)).toBe(false);
 });
 
+const stockAgent = `process.env.AUTH__ENABLED = 'false';
+  bindufy(${JSON.stringify({ ...CONFIG, skills: ['skills/real', 'skills/gone'] })}, ([{ content }]) => 'heard ' + content);`;
+
+test.for([
+  ['agent.mjs', `import { bindufy } from '@bindu/sdk';`],
+  ['agent.mjs', `import sdk from '@bindu/sdk'; const { bindufy } = sdk;`],
+  ['agent.cjs', `const { bindufy } = require('@bindu/sdk');`],
+])("Skep's SDK stands in for Bindu's, which would open a port: %s %s", async ([file, header]) => {
+  const { api, id, start, logs } = await hostWith(
+    scratchFolder({
+      'package.json': JSON.stringify({
+        scripts: { start: `node ${file}` },
+        dependencies: { '@bindu/sdk': 'file:../never-built' },
+      }),
+      [file]: header + stockAgent,
+      'skills/real/SKILL.md': skillText('real'),
+    }),
+  );
+  const { url, skills } = await start();
+  expect(skills).toMatchObject([{ name: 'real' }, { name: 'gone' }]);
+  expect(await ask(api, id, 'this')).toMatchObject({ text: 'heard this', signature: 'verified' });
+  expect((await fetch(`${url}/v1/tasks`)).status).toBe(401);
+  expect(await logs()).toContain('There is no skill at');
+  expect(await logs()).not.toContain('nothing checks');
+});
+
+test("Skep's SDK stands in for an installed colony-bee-sdk", async () => {
+  const { api, id, start } = await hostWith(
+    scratchFolder({
+      'node_modules/colony-bee-sdk/index.js': `throw new Error('The stock SDK was loaded.')`,
+      'bee.yaml': 'identity: { role: worker, name: stock }\ncapabilities: [shout]',
+      'bee.mjs': `import { BeeAgent } from 'colony-bee-sdk';
+        const bee = await BeeAgent.fromSpec('./bee.yaml');
+        bee.onTask('shout', ({ input }) => input.toUpperCase());
+        await bee.join(process.env.QUEEN_URL, process.env.COLONY_TOKEN);`,
+    }),
+  );
+  await start();
+  expect((await ask(api, id, 'quiet')).text).toBe('QUIET');
+});
+
 /** Behaves as Bindu's SDK does: runs `bindu`, polls its port, registers with no token and serves no streams. */
 const foreignAgent = (port: number, word: string) => `
   import { spawn } from 'node:child_process';
@@ -159,7 +200,7 @@ const foreignAgent = (port: number, word: string) => `
     grpcCallbackAddress: address,
   })));`;
 
-test("two projects on Bindu's SDK, with one core port between them, run with no Python", async () => {
+test("two projects with their own copies of Bindu's SDK, and one core port between them, run with no Python", async () => {
   const port = await freePort('127.0.0.1');
   const host = await serveSkep([], { PATH: scratchFolder() });
   const names = ['left', 'right'];
@@ -178,6 +219,7 @@ test("two projects on Bindu's SDK, with one core port between them, run with no 
     await expect
       .poll(async () => (await host.run('logs', name)).stdout)
       .toContain(`"did":"${did}","agentUrl":"${url}"`);
+    expect((await host.run('logs', name)).stdout).toContain('nothing checks signatures or prices');
   }
   // Nobody else can register there.
   expect(await freePort('127.0.0.1', port)).toBe(port);

@@ -1,13 +1,10 @@
 import { randomBytes } from 'node:crypto';
 import { SkepError } from '../../base/errors.ts';
 import { KeyedLock } from '../../base/keyed-lock.ts';
-import type { GrpcServer } from '../../bindu/grpc.ts';
 import type { CallbackProgram } from '../../code/callback-program.ts';
 import type { Declaration } from '../../code/declaration.ts';
-import type { Registrar } from '../../code/registry.ts';
-import { socketAddress } from '../../code/socket.ts';
+import type { Registrar, Registry } from '../../code/registry.ts';
 import type { Attachment } from '../agent-feature.ts';
-import type { Workspace } from './agents.ts';
 import type { Host } from '../host.ts';
 import type { HostedAgent } from '../hosted-agent.ts';
 
@@ -23,20 +20,18 @@ export interface Invitation {
 export class Guests implements Registrar {
   embedded = false;
   readonly #host: Host;
-  readonly #workspace: () => Promise<Workspace>;
   readonly #programs = new Map<string, CallbackProgram>();
   readonly #token = randomBytes(32).toString('base64url');
   readonly #claims = new KeyedLock();
-  #registry?: Promise<GrpcServer>;
+  #registry?: Promise<Registry>;
 
-  constructor(host: Host, workspace: () => Promise<Workspace>) {
+  constructor(host: Host) {
     this.#host = host;
-    this.#workspace = workspace;
   }
 
   async invite(): Promise<Invitation> {
-    this.#registry ??= Promise.all([import('../../code/registry.ts'), this.#workspace()]).then(
-      ([{ serveRegistry }, { sockets }]) => serveRegistry(this, socketAddress(sockets), this.#token),
+    this.#registry ??= import('../../code/registry.ts').then(({ serveRegistry }) =>
+      serveRegistry(this, this.#token),
     );
     return { address: (await this.#registry).address, token: this.#token, embedded: this.embedded };
   }
@@ -86,7 +81,7 @@ export class Guests implements Registrar {
   }
 
   async close(): Promise<void> {
-    (await this.#registry)?.close();
+    await (await this.#registry)?.close();
     for (const agentId of this.#programs.keys()) this.#release(agentId);
   }
 

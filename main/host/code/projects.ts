@@ -1,19 +1,22 @@
+import { join } from 'node:path';
 import { SkepError } from '../../base/errors.ts';
 import { KeyedLock } from '../../base/keyed-lock.ts';
 import { Listeners } from '../../base/listeners.ts';
 import type { Reception } from '../../code/program.ts';
 import { startLife, type ProjectLife } from '../../code/project-life.ts';
-import { installPackages, packageManager } from '../../code/project-process.ts';
+import { installPackages, packageManager, writeCommands } from '../../code/project-process.ts';
 import { readProject, type Project } from '../../code/project.ts';
 import { supervise } from '../../processes/supervisor.ts';
 import type { Attachment } from '../agent-feature.ts';
-import type { Workspace } from './agents.ts';
 import { readSecrets } from './secrets.ts';
 import { receiveBee } from '../colony/queen.ts';
 import type { Host } from '../host.ts';
 import type { HostedAgent } from '../hosted-agent.ts';
 
-type Receive = (agent: HostedAgent, project: Project) => Promise<Reception>;
+const RECEPTIONS: Record<Project['kind'], (agent: HostedAgent) => Promise<Reception>> = {
+  bindu: async (agent) => (await import('./reception.ts')).receiveProject(agent),
+  bee: receiveBee,
+};
 
 export async function projectOf({ record: { code, name } }: HostedAgent): Promise<Project> {
   if (code?.folder === undefined) throw new SkepError('no-project', `Skep runs no project for ${name}.`);
@@ -27,20 +30,14 @@ export async function projectOf({ record: { code, name } }: HostedAgent): Promis
 
 /** Agents whose programs the host launches and keeps alive. */
 export class Projects {
-  readonly receptions: Partial<Record<Project['kind'], Receive>> = {
-    bindu: async (agent) =>
-      (await import('./reception.ts')).receiveProject(agent, (await this.#workspace()).sockets),
-    bee: receiveBee,
-  };
   readonly #host: Host;
-  readonly #workspace: () => Promise<Workspace>;
   readonly #corePort = new KeyedLock();
   readonly #installs = new Map<string, Promise<void>>();
   readonly #closing = new AbortController();
+  #commandsWritten?: Promise<string>;
 
-  constructor(host: Host, workspace: () => Promise<Workspace>) {
+  constructor(host: Host) {
     this.#host = host;
-    this.#workspace = workspace;
   }
 
   async attach(agent: HostedAgent, signal: AbortSignal): Promise<Attachment> {
@@ -94,9 +91,14 @@ export class Projects {
     await Promise.allSettled(this.#installs.values());
   }
 
+  /** Not in the temporary folder, which may forbid running programs and is swept while a host runs for days. */
+  #commands(): Promise<string> {
+    return (this.#commandsWritten ??= writeCommands(join(this.#host.home, 'bin')));
+  }
+
   async #install(agent: HostedAgent): Promise<void> {
     try {
-      const [project, { commands }] = await Promise.all([projectOf(agent), this.#workspace()]);
+      const [project, commands] = await Promise.all([projectOf(agent), this.#commands()]);
       await installPackages({ project, commands, log: agent.log, signal: this.#closing.signal });
     } finally {
       this.#installs.delete(agent.id);
@@ -112,12 +114,10 @@ export class Projects {
         `The project's packages are not installed (${missingPackages.join(', ')}). Install them in the agent's Code tab, or run "${packageManager(project)} install" in ${folder}.`,
       );
     }
-    const receive = this.receptions[kind];
-    if (!receive) throw new SkepError('no-project', `This host cannot run a ${kind} project.`);
-    const [env, { commands }] = await Promise.all([readSecrets(agent), this.#workspace()]);
+    const [env, commands] = await Promise.all([readSecrets(agent), this.#commands()]);
     const isBusy = (): boolean => agent.engine.load.working > 0;
     const start = async (): Promise<ProjectLife> => {
-      const reception = await receive(agent, project);
+      const reception = await RECEPTIONS[kind](agent);
       return startLife({ project, commands, env, log: agent.log, signal, reception, isBusy });
     };
     // Bindu's SDK registers with whatever holds its core's port, and most projects leave that at the default.
