@@ -5,7 +5,13 @@ export type PanelCommand =
   | { type: 'palette' }
   | { type: 'show-agent'; agentId: string };
 
-/** `window.skep`: what the desktop shell has and a browser lacks. It is undefined in a browser. */
+/** `window.skepCommands`. It is undefined in a browser. */
+export interface CommandSource {
+  /** Returns the function that ends the subscription. */
+  subscribe(listener: (command: PanelCommand) => void): () => void;
+}
+
+/** `window.skep`: this computer's files and login. It is undefined in a browser, and for a remote host. */
 export interface DesktopBridge<DroppedFile = unknown> {
   /** Where a dropped file or folder lies. Without a path, import it by content. */
   pathOf(file: DroppedFile): string | undefined;
@@ -15,6 +21,4 @@ export interface DesktopBridge<DroppedFile = unknown> {
   reveal(path: string): Promise<void>;
   launchesAtLogin(): Promise<boolean>;
   setLaunchAtLogin(enabled: boolean): Promise<void>;
-  /** Returns the function that ends the subscription. */
-  onCommand(listener: (command: PanelCommand) => void): () => void;
 }

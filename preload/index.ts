@@ -1,6 +1,6 @@
 import { contextBridge, ipcRenderer, webUtils } from 'electron';
-import type { DesktopBridge, PanelCommand } from './bridge.ts';
-import { COMMAND_CHANNEL, type ShellCalls } from './channels.ts';
+import type { CommandSource, DesktopBridge, PanelCommand } from './bridge.ts';
+import { COMMAND_CHANNEL, LOCAL_HOST_SWITCH, type ShellCalls } from './channels.ts';
 
 function call<Name extends keyof ShellCalls>(name: Name): ShellCalls[Name] {
   return ((...values: unknown[]) => ipcRenderer.invoke(name, ...values)) as ShellCalls[Name];
@@ -20,11 +20,15 @@ const bridge: DesktopBridge<File> = {
   reveal: call('reveal'),
   launchesAtLogin: call('launchesAtLogin'),
   setLaunchAtLogin: call('setLaunchAtLogin'),
-  onCommand(listener) {
+};
+
+const commands: CommandSource = {
+  subscribe(listener) {
     listeners.add(listener);
     for (const command of early.splice(0)) listener(command);
     return () => void listeners.delete(listener);
   },
 };
 
-contextBridge.exposeInMainWorld('skep', bridge);
+contextBridge.exposeInMainWorld('skepCommands', commands);
+if (process.argv.includes(LOCAL_HOST_SWITCH)) contextBridge.exposeInMainWorld('skep', bridge);

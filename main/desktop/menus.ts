@@ -7,7 +7,8 @@ const SEPARATOR: Item = { type: 'separator' };
 
 export interface MenuActions {
   show: (command?: PanelCommand) => void;
-  showDataFolder: () => void;
+  /** Absent when the data is on another machine. */
+  showDataFolder?: () => void;
   change: (agentId: string, action: 'start' | 'stop') => void;
 }
 
@@ -20,7 +21,7 @@ export function applicationMenu(words: Words, { show, showDataFolder }: MenuActi
       accelerator: 'CmdOrCtrl+O',
       click: () => show({ type: 'add-folder' }),
     },
-    { label: words.dataFolder, click: showDataFolder },
+    ...(showDataFolder ? [{ label: words.dataFolder, click: showDataFolder }] : []),
     {
       id: 'settings',
       label: words.settings,
@@ -34,6 +35,7 @@ export function applicationMenu(words: Words, { show, showDataFolder }: MenuActi
   const view: Item[] = [
     // The panel handles this key itself; the menu only shows it.
     {
+      id: 'palette',
       label: words.palette,
       accelerator: 'CmdOrCtrl+K',
       registerAccelerator: false,

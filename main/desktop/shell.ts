@@ -14,7 +14,7 @@ import { wordsFor } from './words.ts';
 export class Shell {
   /** The panel of a host on another machine, to show in place of this folder's. */
   readonly #remote = process.env.SKEP_ATTACH;
-  readonly window = new PanelWindow({ bridged: !this.#remote });
+  readonly window = new PanelWindow({ hostIsLocal: !this.#remote });
   readonly #home: string;
   readonly #words = wordsFor(app.getLocale());
   readonly #tray = new Tray(packagePath('resources', 'tray.png'));
@@ -26,7 +26,7 @@ export class Shell {
 
   readonly #actions: MenuActions = {
     show: (command) => this.window.show(command),
-    showDataFolder: () => void shell.openPath(this.#home),
+    showDataFolder: this.#remote ? undefined : () => void shell.openPath(this.#home),
     change: (agentId, action) => {
       // The agent's page says what went wrong and offers the remedy.
       this.#api?.agents[action]
@@ -37,7 +37,7 @@ export class Shell {
 
   constructor(home: string) {
     this.#home = home;
-    serveBridge(this.window, home);
+    if (!this.#remote) serveBridge(this.window, home);
     Menu.setApplicationMenu(Menu.buildFromTemplate(applicationMenu(this.#words, this.#actions)));
     this.#tray.setToolTip('Skep');
     // On macOS a click opens the menu, and nothing else should happen.

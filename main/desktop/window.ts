@@ -1,22 +1,23 @@
 import { BrowserWindow, Menu, nativeTheme, session, shell, type WebContents } from 'electron';
+import keepWindowState from 'electron-window-state';
 import type { PanelCommand } from '../../preload/bridge.ts';
-import { COMMAND_CHANNEL } from '../../preload/channels.ts';
+import { COMMAND_CHANNEL, LOCAL_HOST_SWITCH } from '../../preload/channels.ts';
 import { packagePath } from '../base/package-path.ts';
 
 const ALLOWED_PERMISSION = 'clipboard-sanitized-write';
 
 /** The one window. It shows the host's panel and can go nowhere else. Closing it leaves the agents running. */
 export class PanelWindow {
-  readonly #preload?: string;
+  readonly #hostIsLocal: boolean;
   #window?: BrowserWindow;
   #url?: string;
   #loaded?: Promise<boolean>;
   /** Asked for before the host was ready. It opens once there is a panel to show. */
   #waiting?: { command?: PanelCommand };
 
-  /** A panel that is not `bridged` gets no `window.skep`: this computer's paths mean nothing to a remote host. */
-  constructor({ bridged }: { bridged: boolean }) {
-    this.#preload = bridged ? packagePath('out', 'preload', 'index.cjs') : undefined;
+  /** A remote host's panel gets no `window.skep`: this computer's paths mean nothing to it. */
+  constructor({ hostIsLocal }: { hostIsLocal: boolean }) {
+    this.#hostIsLocal = hostIsLocal;
     const { defaultSession } = session;
     defaultSession.setPermissionRequestHandler((_page, asked, answer) =>
       answer(asked === ALLOWED_PERMISSION),
@@ -50,24 +51,28 @@ export class PanelWindow {
   }
 
   #open(): BrowserWindow {
+    const remembered = keepWindowState({ defaultWidth: 1280, defaultHeight: 820 });
+    const { x, y, width, height } = remembered;
     const window = new BrowserWindow({
-      name: 'panel',
-      windowStatePersistence: true,
       title: 'Skep',
       icon: packagePath('resources', 'icon.png'),
-      width: 1280,
-      height: 820,
+      x,
+      y,
+      width,
+      height,
       minWidth: 900,
       minHeight: 560,
       autoHideMenuBar: true,
       backgroundColor: nativeTheme.shouldUseDarkColors ? '#141312' : '#ffffff',
       webPreferences: {
-        preload: this.#preload,
+        preload: packagePath('out', 'preload', 'index.cjs'),
+        additionalArguments: this.#hostIsLocal ? [LOCAL_HOST_SWITCH] : [],
         sandbox: true,
         contextIsolation: true,
         spellcheck: false,
       },
     });
+    remembered.manage(window);
     this.#window = window.once('closed', () => (this.#window = undefined));
     this.#confine(window.webContents);
     window.webContents.on('context-menu', (_event, clicked) => showEditMenu(clicked));

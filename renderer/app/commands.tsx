@@ -52,8 +52,8 @@ export function Commands(): ReactNode {
 
   useEffect(
     () =>
-      window.skep?.onCommand((command) => {
-        if (command.type === 'add-folder') pickSkillFolders();
+      window.skepCommands?.subscribe((command) => {
+        if (command.type === 'add-folder') (window.skep ? pickSkillFolders : openAddSkills)();
         else if (command.type === 'palette') spotlight.open();
         else navigate(command.type === 'settings' ? '/settings' : `/agents/${command.agentId}`);
       }),

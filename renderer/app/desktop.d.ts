@@ -1,8 +1,8 @@
-import type { DesktopBridge } from '../../preload/bridge.ts';
+import type { CommandSource, DesktopBridge } from '../../preload/bridge.ts';
 
 declare global {
   interface Window {
-    /** Absent in a browser. */
     skep?: DesktopBridge<File>;
+    skepCommands?: CommandSource;
   }
 }

@@ -3,14 +3,22 @@ import { remoteAddress } from '../../main/host/discovery.ts';
 import { ECHO_SKILL, startHost } from '../support/host.ts';
 import { desktopSession, openShell } from './support.ts';
 
-test("the app shows another host's panel, starts none, and lends it no powers", async (context) => {
+test("the app shows another host's panel, starts none, and lends it only its menus", async (context) => {
   const { ready } = await startHost({ folders: [ECHO_SKILL] });
   const session = { ...(await desktopSession(context)), SKEP_ATTACH: ready.panel };
-  const { app, hostProcess, trayLabels } = await openShell(session);
+  const { app, hostProcess, trayLabels, clickMenu, fileMenuLabels } = await openShell(session);
   const page = await app.firstWindow();
   await page.getByText(ready.agents[0]!.name).first().waitFor();
   await expect.poll(async () => (await trayLabels()).join()).toContain(ready.agents[0]!.name);
   expect([await page.evaluate('typeof skep'), hostProcess()]).toEqual(['undefined', undefined]);
+
+  expect(await fileMenuLabels()).not.toContain('Show Data Folder');
+  await clickMenu('settings');
+  await page.getByRole('heading', { name: 'Settings' }).waitFor();
+  await clickMenu('add-folder');
+  await page.getByRole('dialog').getByText('Drop a skill folder here').waitFor();
+  await clickMenu('palette');
+  await page.getByPlaceholder('Search agents, screens and actions').waitFor();
 });
 
 test('a wrong token is named', async (context) => {

@@ -82,6 +82,25 @@ test('closing the window leaves the host, and a second launch reopens it', async
   expect(hostProcess()).toEqual(host);
 });
 
+test('the window opens where it was left, unless no screen is there any more', async (context) => {
+  const session = await desktopSession(context);
+  async function moveAndQuit({ app, windowBounds }, bounds) {
+    await app.evaluate(({ BrowserWindow }, to) => BrowserWindow.getAllWindows()[0].setBounds(to), bounds);
+    await expect.poll(windowBounds).toEqual(bounds);
+    await app.close();
+    const next = await openShell(session);
+    await next.app.firstWindow();
+    return next;
+  }
+  const first = await openShell(session);
+  await first.app.firstWindow();
+  const left = { x: 120, y: 60, width: 1000, height: 640 };
+  const second = await moveAndQuit(first, left);
+  await expect.poll(second.windowBounds).toEqual(left);
+  const third = await moveAndQuit(second, { ...left, x: 3000 });
+  await expect.poll(third.windowBounds).toEqual({ x: 0, y: 0, width: 1280, height: 820 });
+});
+
 test.for(['quit', 'SIGKILL'])('%s leaves no process behind', async (how, context) => {
   const session = await desktopSession(context);
   const { app, shell, hostProcess } = await openShell(session);

@@ -84,6 +84,13 @@ function nativeParts(app: ElectronApplication) {
         const find = (item, label) => item.submenu.items.find((inner) => inner.label === label);
         path.reduce(find, { submenu: seen.tray }).click();
       }, labels),
+    fileMenuLabels: () =>
+      app.evaluate(({ Menu }) =>
+        Menu.getApplicationMenu()
+          .getMenuItemById('settings')
+          .menu.items.map(({ label }) => label),
+      ),
+    windowBounds: () => app.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0]?.getBounds()),
     clickMenu: (id: string) =>
       app.evaluate(({ Menu }, id) => Menu.getApplicationMenu().getMenuItemById(id).click(), id),
     answerPickerWith: (folder: string) =>
