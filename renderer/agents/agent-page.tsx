@@ -66,7 +66,7 @@ export function AgentPage({ id, tab }: { id: string; tab?: string }): ReactNode 
       }
     >
       {agent.failure && (
-        <Box px={24} pt="sm">
+        <Box px={24} pt="sm" pb={4}>
           <Failure agent={agent} />
         </Box>
       )}

@@ -1,4 +1,4 @@
-import { Button } from '@mantine/core';
+import { Button, Text } from '@mantine/core';
 import { useMutation } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
@@ -7,17 +7,25 @@ import { type Agent, api } from '../api/client.ts';
 import { ErrorNote } from '../kit/index.ts';
 import { isOn, startAgent } from './actions.tsx';
 
-/** Where a failure is put right, if not by starting again. */
-function placeOfRemedy({ id, failure, skills }: Agent): { label: string; path: string } {
-  const code = failure?.code ?? '';
-  if (skills.some(({ name }) => name === undefined))
-    return { label: 'editSkill', path: `/agents/${id}/skill` };
-  if (/packages-missing|no-project|program-absent/.test(code))
-    return { label: 'openCode', path: `/agents/${id}/code` };
-  if (/model|provider|no-key|spending/.test(code)) return { label: 'setUpModel', path: '/settings/models' };
-  if (/bindu|python/.test(code)) return { label: 'setUpPython', path: '/settings/python' };
-  if (/port|address|tls/.test(code)) return { label: 'openSettings', path: `/agents/${id}/settings` };
-  return { label: 'viewLogs', path: `/agents/${id}/logs` };
+/** Where a failure is put right, if not by starting again: its codes, the button's label, and the screen. */
+const PLACES: [codes: RegExp, label: string, path: string][] = [
+  [/^(packages-missing|no-project|program-absent)$/, 'openCode', '/agents/:id/code'],
+  [/model|provider|^no-key$|spending/, 'setUpModel', '/settings/models'],
+  [/bindu|python|^core-failed$/, 'setUpPython', '/settings/python'],
+  [/^(colony-port|weak-token)$/, 'openColony', '/colony'],
+  [
+    /^(port-taken|cannot-listen|bad-certificate|open-beyond-loopback|key-missing|core-.*|price-.*)$/,
+    'openSettings',
+    '/agents/:id/settings',
+  ],
+  [/^(vault-locked|keychain-unusable)$/, 'openKeys', '/identity'],
+];
+
+function placeOfRemedy({ failure, skills }: Agent): [label: string, path: string] {
+  if (skills.some(({ name }) => name === undefined)) return ['editSkill', '/agents/:id/skill'];
+  const [, label = 'viewLogs', path = '/agents/:id/logs'] =
+    PLACES.find(([codes]) => codes.test(failure?.code ?? '')) ?? [];
+  return [label, path];
 }
 
 export function Failure({ agent }: { agent: Agent }): ReactNode {
@@ -32,13 +40,14 @@ export function Failure({ agent }: { agent: Agent }): ReactNode {
     },
   });
   if (!failure) return null;
-  const { label, path } = placeOfRemedy(agent);
+  const [label, path] = placeOfRemedy(agent);
   return (
-    <ErrorNote error={restarts > 0 ? `${failure.message} ${t('restarts', { count: restarts })}` : failure}>
+    <ErrorNote error={failure}>
+      {restarts > 0 && <Text size="xs">{t('restarts', { count: restarts })}</Text>}
       <Button size="xs" variant="default" loading={restart.isPending} onClick={() => restart.mutate()}>
         {port ? t('usePort', { port }) : t(isOn(agent) ? 'restart' : 'retry')}
       </Button>
-      <Button size="xs" variant="default" onClick={() => navigate(path)}>
+      <Button size="xs" variant="default" onClick={() => navigate(path.replace(':id', id))}>
         {t(label)}
       </Button>
     </ErrorNote>

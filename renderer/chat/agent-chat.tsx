@@ -1,39 +1,17 @@
-import { Anchor } from '@mantine/core';
-import { useMutation, useQuery } from '@tanstack/react-query';
-import { memo, type ReactNode, useState } from 'react';
+import { useQuery } from '@tanstack/react-query';
+import { type ReactNode, useState } from 'react';
 import { useTranslation } from 'react-i18next';
-import { Link } from 'wouter';
 import { type Agent, refresh, trpc } from '../api/client.ts';
 import { SampleButton, useQuizControls } from '../features/quiz/use-quiz-controls.tsx';
 import { sendPaying } from '../features/payments/send-paying.ts';
-import { ErrorNote, useDraft } from '../kit/index.ts';
-import { isActive, isPaused } from '../tasks/task-state.tsx';
-import { useTask } from '../tasks/use-task.ts';
-import { Chat, Examples } from './chat.tsx';
-import { StoredTurn } from './turn.tsx';
+import { useDraft } from '../kit/index.ts';
+import { isPaused } from '../tasks/task-state.tsx';
+import { Chat } from './chat.tsx';
+import { Examples } from './examples.tsx';
+import { LiveTurn } from './live-turn.tsx';
 import { type Conversation, useWireConversation } from './wire-conversation.tsx';
 
 const SHOWN_TURNS = 30;
-
-const ChatTurn = memo(function ChatTurn({ taskKey: key }: { taskKey: number }): ReactNode {
-  const { t } = useTranslation('tasks');
-  const { data, error } = useTask(key);
-  const cancel = useMutation(trpc.tasks.cancel.mutationOptions());
-  if (!data) return <ErrorNote error={error} />;
-  const { task } = data;
-  return (
-    <StoredTurn detail={data}>
-      {(isActive(task.state) || isPaused(task.state)) && (
-        <Anchor component="button" size="xs" c="dimmed" onClick={() => cancel.mutate({ key })}>
-          {t('cancel')}
-        </Anchor>
-      )}
-      <Anchor component={Link} href={`/agents/${task.agentId}/tasks/${key}`} size="xs" c="dimmed">
-        {t('details')}
-      </Anchor>
-    </StoredTurn>
-  );
-});
 
 function useStoredConversation(agentId: string): Conversation {
   const [unused] = useState(() => crypto.randomUUID());
@@ -42,7 +20,7 @@ function useStoredConversation(agentId: string): Conversation {
   const tasks = data?.tasks ?? [];
   const asking = tasks[0] && isPaused(tasks[0].state) ? tasks[0].id : undefined;
   return {
-    turns: tasks.toReversed().map(({ key }) => <ChatTurn key={key} taskKey={key} />),
+    turns: tasks.toReversed().map(({ key }) => <LiveTurn key={key} taskKey={key} />),
     isAsking: asking !== undefined,
     async send(parts) {
       setContextId(contextId);
@@ -66,7 +44,7 @@ export function AgentChat({ agent }: { agent: Agent }): ReactNode {
   const hint = isAsking ? 'answer' : makesQuizzes ? 'quiz' : 'message';
   return (
     <Chat
-      draftKey={`message.${agentId}`}
+      target={agentId}
       name={agent.name}
       description={agent.description}
       starters={(onText) =>

@@ -1,4 +1,4 @@
-import { Box, Button, Stack } from '@mantine/core';
+import { Box, Stack } from '@mantine/core';
 import { IconMessage, IconMessagePlus } from '@tabler/icons-react';
 import { type ReactNode, useRef } from 'react';
 import { useTranslation } from 'react-i18next';
@@ -8,8 +8,8 @@ import classes from './chat.module.css';
 import { Composer } from './composer.tsx';
 
 interface ChatProps {
-  /** Where unsent text is kept. */
-  draftKey: string;
+  /** The agent's id. What is not yet sent is kept under it. */
+  target: string;
   name: string;
   description: string;
   /** Buttons that fill in a first message. */
@@ -24,7 +24,6 @@ interface ChatProps {
 }
 
 export function Chat({
-  draftKey,
   name,
   description,
   starters,
@@ -35,7 +34,7 @@ export function Chat({
   ...composer
 }: ChatProps): ReactNode {
   const { t } = useTranslation('chat');
-  const [text, setText] = useDraft(draftKey, '');
+  const [text, setText] = useDraft(`message.${composer.target}`, '');
   const thread = useRef<HTMLDivElement>(null);
   const send = async (parts: Part[]): Promise<void> => {
     await onSend(parts);
@@ -64,29 +63,4 @@ export function Chat({
       </Box>
     </>
   );
-}
-
-export function Examples({
-  skills,
-  onText,
-}: {
-  skills: { examples: string[] }[];
-  onText: (text: string) => void;
-}): ReactNode {
-  return skills
-    .flatMap(({ examples }) => examples)
-    .slice(0, 3)
-    .map((example, index) => (
-      <Button
-        key={index}
-        variant="default"
-        size="xs"
-        fw={450}
-        maw={420}
-        className={classes.example}
-        onClick={() => onText(example)}
-      >
-        {example}
-      </Button>
-    ));
 }

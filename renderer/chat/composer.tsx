@@ -1,10 +1,10 @@
 import { Button, FileButton, Group, Pill, Text, Textarea } from '@mantine/core';
 import { IconArrowUp, IconPaperclip } from '@tabler/icons-react';
 import { useMutation } from '@tanstack/react-query';
-import { type DragEvent, type KeyboardEvent, type ReactNode, useRef, useState } from 'react';
+import { type DragEvent, type KeyboardEvent, type ReactNode, useRef } from 'react';
 import { useTranslation } from 'react-i18next';
 import type { Part } from '../../main/tasks/task.ts';
-import { ErrorNote, fileToBase64, formatBytes, IconButton } from '../kit/index.ts';
+import { ErrorNote, fileToBase64, formatBytes, IconButton, useBulkyDraft } from '../kit/index.ts';
 import classes from './chat.module.css';
 
 async function partsOf(text: string, files: File[]): Promise<Part[]> {
@@ -16,7 +16,14 @@ async function partsOf(text: string, files: File[]): Promise<Part[]> {
   return [...words, ...(await Promise.all(attachments))];
 }
 
+/** A chosen file is only a reference, which breaks when the file is moved or saved again. */
+async function copyOf(file: File): Promise<File> {
+  return new File([await file.arrayBuffer()], file.name, { type: file.type });
+}
+
 interface ComposerProps {
+  /** The id of the agent that it writes to. Unsent files are kept under it. */
+  target: string;
   text: string;
   onTextChange: (change: (text: string) => string) => void;
   placeholder: string;
@@ -28,6 +35,7 @@ interface ComposerProps {
 }
 
 export function Composer({
+  target,
   text,
   onTextChange,
   placeholder,
@@ -36,7 +44,7 @@ export function Composer({
   children,
 }: ComposerProps): ReactNode {
   const { t } = useTranslation('chat');
-  const [files, setFiles] = useState<File[]>([]);
+  const [files, setFiles] = useBulkyDraft<File>(`attachments.${target}`);
   const resetPicker = useRef<() => void>(null);
   const send = useMutation({
     meta: { inline: true },
@@ -47,12 +55,14 @@ export function Composer({
       setFiles((attached) => attached.filter((file) => !sent.files.includes(file)));
     },
   });
-  const ready = !disabled && !send.isPending && (text.trim() !== '' || files.length > 0);
-
-  function attach(added: Iterable<File>): void {
-    setFiles([...files, ...added]);
-    resetPicker.current?.();
-  }
+  const attaching = useMutation({
+    mutationFn: (added: File[]) => Promise.all(added.map(copyOf)),
+    onSuccess: (copies) => setFiles((attached) => [...attached, ...copies]),
+    onSettled: () => resetPicker.current?.(),
+  });
+  const attach = (added: Iterable<File>): void => attaching.mutate([...added]);
+  const isBusy = send.isPending || attaching.isPending;
+  const ready = !disabled && !isBusy && (text.trim() !== '' || files.length > 0);
 
   /** Anywhere else in the window, a dropped file is taken for a skill. */
   function takeFiles(event: DragEvent): void {
@@ -100,7 +110,7 @@ export function Composer({
                   'aria-hidden': false,
                   tabIndex: 0,
                 }}
-                onRemove={() => setFiles(files.toSpliced(index, 1))}
+                onRemove={() => setFiles((attached) => attached.filter((other) => other !== file))}
               >
                 {file.name} · {formatBytes(file.size)}
               </Pill>
@@ -115,7 +125,7 @@ export function Composer({
           <Button
             size="xs"
             disabled={!ready}
-            loading={send.isPending}
+            loading={isBusy}
             leftSection={<IconArrowUp size={14} />}
             onClick={() => send.mutate({ text, files })}
           >

@@ -1,4 +1,4 @@
-import { Group, Loader, Stack, Text } from '@mantine/core';
+import { Anchor, Group, Loader, Stack, Text } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
 import type { Verdict } from '../../main/a2a/result-signature.ts';
@@ -8,7 +8,7 @@ import { QuizResult } from '../features/quiz/quiz-result.tsx';
 import { CopyIcon, ErrorNote } from '../kit/index.ts';
 import { Parts, textOf } from '../tasks/parts.tsx';
 import { SignatureBadge } from '../tasks/signature.tsx';
-import { isActive, TASK_TONES, TaskStateBadge } from '../tasks/task-state.tsx';
+import { isActive, isPaused, TASK_TONES, TaskStateBadge } from '../tasks/task-state.tsx';
 import { type Progress, progressOf, type TaskDetail } from '../tasks/use-task.ts';
 import classes from './chat.module.css';
 
@@ -22,6 +22,9 @@ interface TurnProps {
   taskKey?: number;
   /** Shown between the messages and the answer. */
   plan?: ReactNode;
+  /** The host's code for why it failed. */
+  failureCode?: string;
+  onCancel?: () => void;
   /** More for the line under the answer. */
   children?: ReactNode;
 }
@@ -35,6 +38,8 @@ export function Turn({
   progress,
   taskKey,
   plan,
+  failureCode,
+  onCancel,
   children,
 }: TurnProps): ReactNode {
   const { t } = useTranslation('tasks');
@@ -60,7 +65,7 @@ export function Turn({
         {state === 'working' && progress?.text && <Parts parts={[{ kind: 'text', text: progress.text }]} />}
         {answer.length > 0 && <Parts parts={answer} />}
       </QuizResult>
-      <ErrorNote error={reason && textOf(reason.parts)} />
+      <ErrorNote error={reason && { code: failureCode, message: textOf(reason.parts) }} />
       <Group gap="xs" mih={24} fz="xs">
         <Group gap="xs" role="status">
           {isActive(state) ? (
@@ -76,6 +81,11 @@ export function Turn({
             <TaskStateBadge state={state} />
           )}
         </Group>
+        {onCancel && (isActive(state) || isPaused(state)) && (
+          <Anchor component="button" size="xs" c="dimmed" onClick={onCancel}>
+            {t('cancel')}
+          </Anchor>
+        )}
         {children}
         {textOf(answer) && <CopyIcon label={t('result')} value={textOf(answer)} />}
       </Group>
@@ -83,7 +93,10 @@ export function Turn({
   );
 }
 
-export function StoredTurn({ detail, children }: { detail: TaskDetail; children?: ReactNode }): ReactNode {
+export function StoredTurn({
+  detail,
+  ...more
+}: { detail: TaskDetail } & Pick<TurnProps, 'onCancel' | 'children'>): ReactNode {
   const { key, state, history, artifacts } = detail.task;
   return (
     <Turn
@@ -92,8 +105,8 @@ export function StoredTurn({ detail, children }: { detail: TaskDetail; children?
       progress={progressOf(detail)}
       taskKey={key}
       plan={<PlanGraph task={detail.task} />}
-    >
-      {children}
-    </Turn>
+      failureCode={detail.timeline.findLast(({ code }) => code)?.code}
+      {...more}
+    />
   );
 }

@@ -1,14 +1,13 @@
-import { Anchor, Button } from '@mantine/core';
-import { skipToken, useMutation, useQuery } from '@tanstack/react-query';
+import { Button } from '@mantine/core';
+import { skipToken, useMutation } from '@tanstack/react-query';
 import { useSubscription } from '@trpc/tanstack-react-query';
-import type { ReactNode } from 'react';
+import { type ReactNode, useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import type { Message, Part, TaskState } from '../../main/tasks/task.ts';
-import { api, type Outputs, queryClient, trpc } from '../api/client.ts';
+import { api, type Outputs, trpc } from '../api/client.ts';
 import { sendPaying } from '../features/payments/send-paying.ts';
-import { ErrorNote } from '../kit/index.ts';
+import { ErrorNote, useBulkyDraft } from '../kit/index.ts';
 import { isActive, isPaused } from '../tasks/task-state.tsx';
-
 import { Turn } from './turn.tsx';
 
 export interface Conversation {
@@ -35,14 +34,18 @@ function historyOf({ said, task: { status, history } }: Exchange): Message[] {
 
 function WireTurn({
   target,
-  exchange,
-  onChange,
+  exchange: kept,
+  onSettled,
 }: {
   target: string;
   exchange: Exchange;
-  onChange: (next: Snapshot) => void;
+  onSettled: (next: Snapshot) => void;
 }): ReactNode {
   const { t } = useTranslation('tasks');
+  // Pieces of an answer are not worth storing: after a reload the task is followed again.
+  const [streamed, setStreamed] = useState<Snapshot>();
+  const exchange = isActive(stateOf(kept)) ? { ...kept, ...streamed } : kept;
+  const onChange = (next: Snapshot): void => (isActive(stateOf(next)) ? setStreamed(next) : onSettled(next));
   const state = stateOf(exchange);
   const task = { target, taskId: exchange.task.id };
   const { error, reset } = useSubscription(
@@ -61,13 +64,8 @@ function WireTurn({
         history={historyOf(exchange)}
         artifacts={exchange.task.artifacts ?? []}
         signature={exchange.signature}
-      >
-        {(isActive(state) || isPaused(state)) && (
-          <Anchor component="button" size="xs" c="dimmed" onClick={() => cancel.mutate()}>
-            {t('cancel')}
-          </Anchor>
-        )}
-      </Turn>
+        onCancel={() => cancel.mutate()}
+      />
       <ErrorNote error={error}>
         <Button variant="default" size="xs" onClick={reset}>
           {t('retry')}
@@ -77,12 +75,9 @@ function WireTurn({
   );
 }
 
-/** A conversation read from the agent's own replies. It lasts while the panel is open. */
+/** A conversation read from the agent's own replies. This browser keeps it until it is reset. */
 export function useWireConversation(target: string): Conversation {
-  const queryKey = ['conversation', target];
-  const { data: exchanges = [] } = useQuery<Exchange[]>({ queryKey, queryFn: skipToken, gcTime: Infinity });
-  const update = (change: (all: Exchange[]) => Exchange[]): void =>
-    void queryClient.setQueryData<Exchange[]>(queryKey, (all = []) => change(all));
+  const [exchanges, update] = useBulkyDraft<Exchange>(`conversation.${target}`);
   const last = exchanges.at(-1);
   const asking = last && isPaused(stateOf(last)) ? last : undefined;
 
@@ -100,12 +95,12 @@ export function useWireConversation(target: string): Conversation {
     update((all) => [...all.filter(({ task }) => task.id !== asking?.task.id), { ...sent, said }]);
   }
 
-  const turns = exchanges.map((exchange, index) => (
+  const turns = exchanges.map((exchange) => (
     <WireTurn
-      key={index}
+      key={exchange.said.at(-1)?.messageId}
       target={target}
       exchange={exchange}
-      onChange={(next) =>
+      onSettled={(next) =>
         update((all) => all.map((each) => (each.task.id === next.task.id ? { ...each, ...next } : each)))
       }
     />

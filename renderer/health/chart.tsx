@@ -18,6 +18,12 @@ interface ChartProps {
   bars?: boolean;
 }
 
+/** A value with no neighbour makes no line, as in an agent's first minute, so it gets a dot. */
+function lonePoints({ data }: UPlot): number[] {
+  const isKnown = (index: number): boolean => typeof data[1]?.[index] === 'number';
+  return [...data[0].keys()].filter((index) => isKnown(index) && !isKnown(index - 1) && !isKnown(index + 1));
+}
+
 export function Chart({ title, times, values, format, bars }: ChartProps): ReactNode {
   const { t, i18n } = useTranslation('health');
   const scheme = useComputedColorScheme();
@@ -47,7 +53,7 @@ export function Chart({ title, times, values, format, bars }: ChartProps): React
       {
         width,
         height: HEIGHT,
-        padding: [10, 16, 0, 0],
+        padding: [10, 24, 0, 0],
         ms: 1,
         legend: { show: false },
         cursor: { y: false, drag: { x: false } },
@@ -65,14 +71,19 @@ export function Chart({ title, times, values, format, bars }: ChartProps): React
             ...axis,
             size: 62,
             grid: { stroke: colour('--skep-line'), width: 1 },
-            values: (_, all) => all.map((value) => format(value)),
+            values: (_, all) => all.map((value) => (value ? format(value) : '0')),
           },
         ],
         series: [
           {},
           bars
             ? { fill: honey, points: { show: false }, paths: UPlot.paths.bars?.({ size: [0.7, 8] }) }
-            : { stroke: honey, fill: `${honey}1f`, width: 1.5, points: { size: 3, fill: honey } },
+            : {
+                stroke: honey,
+                fill: `${honey}1f`,
+                width: 1.5,
+                points: { show: false, filter: lonePoints, size: 6, fill: honey },
+              },
         ],
       },
       [[], []],

@@ -63,7 +63,7 @@ export default function Health({ agent }: { agent: Agent }): ReactNode {
             />
             <Chart title={t('queue')} times={series.times} values={series.queued} format={formatNumber} />
             <Chart
-              title={t('memory')}
+              title={t(agent.settings.core === 'bindu' ? 'memory' : 'hostMemory')}
               times={series.times}
               values={series.memoryBytes}
               format={formatBytes}

@@ -2,10 +2,34 @@ import { Alert, Group, Text } from '@mantine/core';
 import { notifications } from '@mantine/notifications';
 import { IconAlertTriangle } from '@tabler/icons-react';
 import type { ReactNode } from 'react';
+import { useTranslation } from 'react-i18next';
+
+/** A stored failure has its `code`; the control API gives the same as `data.reason`. */
+interface Failure {
+  message: string;
+  code?: string;
+  data?: { reason?: string } | null;
+}
+
+/** The host writes English. Another language words the kind of failure, over the host's exact cause. */
+function Explanation({ failure: { message, code, data } }: { failure: Failure }): ReactNode {
+  const { i18n } = useTranslation();
+  const wording = i18n.getResource(i18n.language, 'errors', String(data?.reason ?? code)) as
+    string | undefined;
+  if (!wording) return message;
+  return (
+    <>
+      {wording}
+      <Text span display="block" size="xs" lang="en">
+        {message}
+      </Text>
+    </>
+  );
+}
 
 interface ErrorNoteProps {
   /** Nothing is shown without one, so a query's `error` can be passed as it is. */
-  error: { message: string } | string | null | undefined;
+  error: Failure | string | null | undefined;
   title?: string;
   /** Buttons that remedy it. */
   children?: ReactNode;
@@ -17,7 +41,7 @@ export function ErrorNote({ error, title, children }: ErrorNoteProps): ReactNode
     <Alert color="red" icon={<IconAlertTriangle size={16} />} title={title} flex="none">
       <Group justify="space-between" gap="xs">
         <Text flex="1 1 20em" style={{ overflowWrap: 'anywhere' }}>
-          {typeof error === 'string' ? error : error.message}
+          {typeof error === 'string' ? error : <Explanation failure={error} />}
         </Text>
         {children && <Group gap={8}>{children}</Group>}
       </Group>
@@ -26,11 +50,11 @@ export function ErrorNote({ error, title, children }: ErrorNoteProps): ReactNode
 }
 
 /** For a failed action that has no place of its own on the screen. */
-export function notifyError({ message }: { message: string }): void {
+export function notifyError(failure: Failure): void {
   notifications.show({
-    id: message,
+    id: failure.message,
     color: 'red',
-    message,
+    message: <Explanation failure={failure} />,
     autoClose: 12_000,
   });
 }

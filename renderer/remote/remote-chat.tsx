@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
-import { Chat, Examples } from '../chat/chat.tsx';
+import { Chat } from '../chat/chat.tsx';
+import { Examples } from '../chat/examples.tsx';
 import { useWireConversation } from '../chat/wire-conversation.tsx';
 import type { Remote } from './add-remote.tsx';
 
@@ -9,7 +10,7 @@ export function RemoteChat({ remote }: { remote: Remote }): ReactNode {
   const { turns, isAsking, send, reset } = useWireConversation(remote.id);
   return (
     <Chat
-      draftKey={`message.${remote.id}`}
+      target={remote.id}
       name={remote.name}
       description={remote.description}
       starters={(onText) => <Examples skills={remote.skills} onText={onText} />}

@@ -12,7 +12,7 @@ import { Loading } from '../app/boundary.tsx';
 import type { Slot } from '../app/slots.ts';
 import { Tabbed } from '../app/tabbed.tsx';
 import { RemoteRawRpcTab } from '../features/wire/raw-rpc.tsx';
-import { confirmDanger, Copyable, Empty, IconButton, Page } from '../kit/index.ts';
+import { confirmDanger, Copyable, Empty, forgetDraftsOf, IconButton, Page } from '../kit/index.ts';
 import { openRemoteForm, type Remote } from './add-remote.tsx';
 import { CardVerdict, RemoteCard } from './remote-card.tsx';
 import { RemoteChat } from './remote-chat.tsx';
@@ -28,7 +28,7 @@ function RemoteAgent({ remote, tab }: { remote: Remote; tab?: string }): ReactNo
   const { t } = useTranslation('remote');
   const { id, name, url, asksForCredentials, credentials } = remote;
   const { id: current, component: Tab } = TABS.find((each) => each.id === tab) ?? TRY;
-  const remove = useMutation(trpc.remote.remove.mutationOptions());
+  const remove = useMutation(trpc.remote.remove.mutationOptions({ onSuccess: () => forgetDraftsOf(id) }));
   const askToRemove = (): void =>
     confirmDanger({
       title: t('removeTitle', { name }),

@@ -1,3 +1,4 @@
+import { Text } from '@mantine/core';
 import { useVirtualizer } from '@tanstack/react-virtual';
 import { type KeyboardEvent, memo, type ReactNode, useEffect, useRef } from 'react';
 import { useTranslation } from 'react-i18next';
@@ -28,13 +29,20 @@ const Cells = memo(function Cells({
   caller: string;
   withAgent: boolean;
 }): ReactNode {
+  const { t } = useTranslation('tasks');
   const over = !isActive(task.state) && !isPaused(task.state);
   return (
     <>
       <span className={classes.state}>
         <TaskStateBadge state={task.state} />
       </span>
-      <span className={classes.request}>{task.preview || task.id}</span>
+      <span className={classes.request}>
+        {task.preview || (
+          <Text span inherit c="dimmed">
+            {t('noText')}
+          </Text>
+        )}
+      </span>
       {withAgent && <span className={classes.agent}>{task.agent}</span>}
       <span className={classes.caller}>{caller}</span>
       <span className={classes.took}>{over && formatDuration(task.updatedAt - task.createdAt)}</span>

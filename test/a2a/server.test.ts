@@ -1,25 +1,16 @@
-import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { Agent, fetch as fetchWith } from 'undici';
 import { expect, test } from 'vitest';
 import { serveAgent } from '../../main/a2a/server.ts';
+import { certificate } from '../support/certificate.ts';
 import { rpcBody, sending, startEdge } from '../support/edge.ts';
 import { ECHO_SKILL, startHost } from '../support/host.ts';
-import { findProgram, need } from '../support/programs.ts';
-import { scratchFolder } from '../support/scratch.ts';
 
 test("an agent serves under its owner's certificate, and the owner still reaches it", async (context) => {
-  const openssl = need(context, findProgram('openssl'), 'Install openssl.');
-  const folder = scratchFolder();
-  const tls = { certFile: join(folder, 'cert.pem'), keyFile: join(folder, 'key.pem') };
-  await expect(startEdge({ settings: { tls } })).rejects.toMatchObject({ code: 'bad-certificate' });
+  const tls = certificate(context);
+  const missing = { ...tls, certFile: `${tls.certFile}.gone` };
+  await expect(startEdge({ settings: { tls: missing } })).rejects.toMatchObject({ code: 'bad-certificate' });
 
-  const options =
-    'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1';
-  execFileSync(openssl, [...options.split(' '), '-out', tls.certFile, '-keyout', tls.keyFile], {
-    stdio: 'ignore',
-  });
   const { url } = await startEdge({ settings: { tls } });
   const dispatcher = new Agent({ connect: { ca: readFileSync(tls.certFile) } });
   const card = await fetchWith(`${url}/.well-known/agent-card.json`, { dispatcher });

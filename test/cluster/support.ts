@@ -1,4 +1,4 @@
-import { execFileSync, spawn } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -7,6 +7,7 @@ import { expect, onTestFinished, type TestContext } from 'vitest';
 import { freePort } from '../../main/base/listen.ts';
 import { packagePath } from '../../main/base/package-path.ts';
 import type { ServeOptions } from '../../main/host/serve.ts';
+import { certificate } from '../support/certificate.ts';
 import { postgresUrl } from '../support/databases.ts';
 import { ECHO_SKILL, startHost } from '../support/host.ts';
 import { findProgram, need } from '../support/programs.ts';
@@ -28,11 +29,8 @@ export async function startProxy(
   panelPort: number,
 ) {
   const nginx = need(context, findProgram('nginx'), 'install nginx');
-  const openssl = need(context, findProgram('openssl'), 'install openssl');
   const folder = scratchFolder();
-  const subject = '-subj /CN=skep -addext subjectAltName=IP:127.0.0.1';
-  const request = `req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out cert.pem ${subject}`;
-  execFileSync(openssl, request.split(' '), { cwd: folder, stdio: 'ignore' });
+  certificate(context, folder);
   const port = await freePort('127.0.0.1', 0);
   const documented = /```nginx\n(.*?)```/s.exec(readFileSync(packagePath('docs', 'servers.md'), 'utf8'))![1]!;
   const config = documented

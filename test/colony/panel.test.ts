@@ -18,6 +18,8 @@ test('the owner turns the colony on, a bee joins with what the panel shows, and 
     await page.getByText(/^skep_ct_/).innerText(),
   ];
 
+  expect(await page.getByLabel('Port', { exact: true }).inputValue()).toBe(new URL(url).port);
+
   const { passed, open } = gate();
   const handlers = {
     upper: ({ input }) => input.toUpperCase(),

@@ -2,9 +2,11 @@ import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { expect, onTestFinished, test } from 'vitest';
+import { agentSource, ask, projectFolder } from '../code/support.ts';
+import { certificate } from '../support/certificate.ts';
 import { skillFolder, startHost } from '../support/host.ts';
 import { accessibilityFaults, expectText, openPanel } from '../support/panel.ts';
-import { openTab } from '../support/story.ts';
+import { openTab, sendMessage } from '../support/story.ts';
 
 const states = async (api) =>
   Object.fromEntries((await api.agents.list.query()).map(({ name, state }) => [name, state]));
@@ -123,4 +125,61 @@ test('health shows missed beats as they happen, and history over each range', as
   expect(await accessibilityFaults(page)).toEqual([]);
   hung = false;
   await page.getByRole('status').getByText('Running').waitFor();
+});
+
+test('a program that crashed and was started again is marked on the beat strip', async (context) => {
+  const { ready, api, host } = await startHost({ heartbeatMs: 1000 });
+  host.agents.overrideAll({ port: 0 });
+  const manifest = JSON.stringify({ name: 'coded', scripts: { start: 'node agent.mjs' } });
+  const path = projectFolder({ 'package.json': manifest, 'agent.mjs': agentSource() });
+  const [{ id }] = (await api.agents.addPath.mutate({ path, allowCode: true })).agents;
+  await api.agents.start.mutate({ id });
+  const page = await openPanel(context, `${ready.panel}#/agents/${id}/health`);
+  await expectText(page, '0 restarts');
+  await ask(api, id, 'die');
+  await expectText(page, /1 restart\b/);
+  expect(await page.locator('[data-restarted]').getAttribute('title')).toMatch(/restarted/i);
+});
+
+test('TLS is set in the form, and a certificate that cannot be used is explained', async (context) => {
+  const { certFile, keyFile } = certificate(context);
+  const { ready, agent } = await startHost({ folders: [skillFolder('alpha')] });
+  const page = await openPanel(context, `${ready.panel}#/agents/${agent.id}/settings`);
+  async function save(files) {
+    await page.getByLabel('TLS certificate').fill(files[0]);
+    await page.getByLabel('TLS key').fill(files[1]);
+    await page.getByRole('button', { name: 'Save', exact: true }).click();
+    await page.getByText('Unsaved changes').waitFor({ state: 'hidden' });
+  }
+  await page.getByLabel('TLS key').fill(keyFile);
+  await expectText(page, 'TLS needs both files.');
+  await save([keyFile, keyFile]);
+  await expectText(page, /Cannot use the TLS certificate[^]*Open settings/);
+  await save([certFile, keyFile]);
+  await page.getByRole('button', { name: 'Try again' }).click();
+  await expectText(page, /Running\s+https:/);
+  await openTab(page, 'Try');
+  await sendMessage(page, 'over TLS');
+  await expectText(page, 'Signature verified');
+  await openTab(page, 'Settings');
+  await save(['', '']);
+  expect(agent.url).toMatch(/^http:/);
+});
+
+test("in Chinese a failure is worded in Chinese, over the host's exact cause", async (context) => {
+  const { ready, api, agent } = await startHost({ folders: [skillFolder('alpha'), skillFolder('beta')] });
+  await api.agents.update.mutate({ id: 'beta', settings: { port: agent.port } }).catch(() => {});
+  const page = await openPanel(context, ready.panel, { locale: 'zh-CN' });
+  await expectText(page, new RegExp(`端口已被占用.*\\nPort ${agent.port} is in use by the agent alpha`));
+
+  await page.goto(`${ready.panel}#/agents/${agent.id}/settings`);
+  await page.getByLabel('重试次数').fill('99');
+  await page.getByRole('button', { name: '保存', exact: true }).click();
+  await expectText(page, /填写的内容无效.*\nretries: /);
+
+  await api.agents.update.mutate({ id: agent.id, settings: { runner: 'quiz' } });
+  const parts = [{ kind: 'file', file: { name: 'a.pdf', bytes: btoa('%PDF-1.7 torn') } }];
+  const { key } = await api.remote.send.mutate({ target: agent.id, parts });
+  await page.goto(`${ready.panel}#/tasks/${key}`);
+  await expectText(page, /无法读取这个文档。\n.*a\.pdf/);
 });

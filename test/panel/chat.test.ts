@@ -1,7 +1,10 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { ECHO_SKILL, QUIZ_SKILL, skillFolder, startHost } from '../support/host.ts';
 import { startModelServer } from '../support/model-server.ts';
-import { accessibilityFaults, downloaded, expectText, openPanel } from '../support/panel.ts';
+import { accessibilityFaults, bulkyDrafts, downloaded, expectText, openPanel } from '../support/panel.ts';
+import { scratchFolder } from '../support/scratch.ts';
 import { askForQuiz, openTab, sendMessage } from '../support/story.ts';
 
 test('an answer streams, can be canceled, shows its cost, and fails with the provider’s reason', async (context) => {
@@ -64,12 +67,15 @@ test('output that is huge or tangled is shown as far as it can be', async (conte
   expect(saved.text).toBe(huge);
 });
 
-test('an attachment arrives whole, and a refused message stays in the box', async (context) => {
+test('an attachment outlives a reload and arrives whole, and a refused message stays in the box', async (context) => {
   const { ready, agent, api } = await startHost({ folders: [ECHO_SKILL] });
   const page = await openPanel(context, `${ready.panel}#/agents/${agent.id}`);
-  await page
-    .locator('input[type=file]')
-    .setInputFiles({ name: '笔记.txt', mimeType: 'text/plain', buffer: Buffer.from('蜂 notes') });
+  const file = join(scratchFolder({ '笔记.txt': '蜂 notes' }), '笔记.txt');
+  await page.locator('input[type=file]').setInputFiles(file);
+  await expect.poll(() => bulkyDrafts(page)).toEqual([1]);
+  rmSync(file);
+  await page.reload();
+  await expectText(page, '笔记.txt');
   await sendMessage(page, 'see attached');
   await expectText(page, 'Signature verified');
   const saved = await downloaded(page, () =>
@@ -79,6 +85,7 @@ test('an attachment arrives whole, and a refused message stays in the box', asyn
       .click(),
   );
   expect(saved.text).toBe('蜂 notes');
+  await expect.poll(() => bulkyDrafts(page)).toEqual([0]);
 
   await api.agents.update.mutate({ id: agent.id, settings: { maxRequestBytes: 1024 } });
   await sendMessage(page, 'long '.repeat(500));
@@ -99,6 +106,8 @@ test('a remote agent is added by address, checked, and tried through a question 
 
   await sendMessage(page, 'Too short.');
   await expectText(page, 'Needs input');
+  await page.reload();
+  await expectText(page, /Too short[^]*Needs input/);
   await askForQuiz(page);
   expect((await elsewhere.api.tasks.list.query({})).tasks).toHaveLength(1);
   await openTab(page, 'Agent card');
@@ -108,4 +117,20 @@ test('a remote agent is added by address, checked, and tried through a question 
   await page.getByRole('button', { name: 'Remove' }).click();
   await page.getByRole('dialog').getByRole('button', { name: 'Remove' }).click();
   await expect.poll(() => api.remote.list.query()).toEqual([]);
+  await expect.poll(() => bulkyDrafts(page)).toEqual([]);
+});
+
+test("a remote agent's answer is followed again after a reload", async (context) => {
+  await using model = await startModelServer({ text: 'Half an answer', fault: 'hang' });
+  const hosting = { folders: [skillFolder('writer', 'prompt')], overrides: { auth: 'open' }, env: model.env };
+  const { agent } = await startHost(hosting);
+  const { ready, api } = await startHost();
+  const { id } = await api.remote.add.mutate({ url: agent.url });
+  const page = await openPanel(context, `${ready.panel}#/remote/${id}`);
+  await sendMessage(page, 'write on');
+  await expect.poll(() => bulkyDrafts(page)).toContain(1);
+  await page.reload();
+  await expectText(page, /write on[^]*Working/);
+  await page.getByRole('button', { name: 'Cancel' }).click();
+  await expectText(page, /write on[^]*Canceled/);
 });

@@ -1,5 +1,6 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { globSync, readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { packagePath } from '../../main/base/package-path.ts';
 
 const locales = new URL('../../renderer/locales/', import.meta.url);
 
@@ -15,7 +16,17 @@ function shape(strings, prefix = '') {
 
 const read = (path) => shape(JSON.parse(readFileSync(new URL(path, locales), 'utf8'))).sort();
 const namespaces = new Set(['en', 'zh-CN'].flatMap((language) => readdirSync(new URL(language, locales))));
+// The host's own messages are the English ones.
+namespaces.delete('errors.json');
 
 test.each([...namespaces])('%s has the same keys and placeholders in English and Chinese', (file) => {
   expect(read(`zh-CN/${file}`)).toEqual(read(`en/${file}`));
+});
+
+test('every error that has Chinese wording is one that the host gives', () => {
+  const source = globSync('main/**/*.ts', { cwd: packagePath() })
+    .map((file) => readFileSync(packagePath(file), 'utf8'))
+    .join();
+  const codes = Object.keys(JSON.parse(readFileSync(new URL('zh-CN/errors.json', locales), 'utf8')));
+  expect(codes.filter((code) => !source.includes(`'${code}'`))).toEqual([]);
 });

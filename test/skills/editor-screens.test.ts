@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { importSkills } from '../../main/skills/import.ts';
 import { skillFolder, startHost } from '../support/host.ts';
-import { accessibilityFaults, downloaded, expectText, openPanel } from '../support/panel.ts';
+import { accessibilityFaults, bulkyDrafts, downloaded, expectText, openPanel } from '../support/panel.ts';
 import { scratchFolder } from '../support/scratch.ts';
 
 const YAML = '# Kept by the harbour office\r\nname: tides # short\r\ndescription: Explains tides.\r\n';
@@ -83,6 +83,25 @@ test('the form edits the same text, and the preview, card and prompt follow it u
   ]);
 });
 
+test('the form keeps the cursor through a save, and takes up a change made outside', async (context) => {
+  const { page, folder, view, onDisk } = await openEditor(context);
+  await view('Form');
+  const author = page.getByRole('textbox', { name: 'Author' });
+  await author.click();
+  for (const [typed, whole] of [
+    ['Port', 'Port'],
+    [' office', 'Port office'],
+  ]) {
+    await page.keyboard.insertText(typed);
+    await page.getByRole('button', { name: 'Save', exact: true }).waitFor();
+    await page.keyboard.press('ControlOrMeta+s');
+    await page.getByRole('button', { name: 'Saved', exact: true }).waitFor();
+    expect(onDisk()).toBe(`${YAML}author: ${whole}\r\n`);
+  }
+  writeFileSync(join(folder, 'skill.yaml'), `${YAML}author: Pilot`);
+  await expect.poll(() => author.inputValue()).toBe('Pilot');
+});
+
 test('a change made outside is shown, never overwritten, and can be restored', async (context) => {
   const { page, folder, append, view, press, onDisk } = await openEditor(context);
   writeFileSync(join(folder, 'skill.yaml'), 'description: First.\n');
@@ -108,11 +127,15 @@ test('a change made outside is shown, never overwritten, and can be restored', a
   await expect.poll(() => onDisk()).toBe('description: Second.\n');
 });
 
-test('unsaved text survives a restart of the host and a new window', async (context) => {
+test('unsaved text survives a reload, a restart of the host and a new window', async (context) => {
   const { api, id, folder, home, close, append, onDisk, page } = await openEditor(context);
-  // The first attempts to keep it fail, as they do while the host is away.
-  await page.route('**/skills.keepDraft*', (route) => route.abort(), { times: 4 });
+  // The attempts to keep it fail, as they do while the host is away.
+  await page.route('**/skills.keepDraft*', (route) => route.abort());
   await append('author: unsaved');
+  await expect.poll(() => bulkyDrafts(page)).toEqual([1]);
+  await page.reload();
+  await expectText(page, 'author: unsaved');
+  await page.unrouteAll();
   await expect
     .poll(() => api.skills.drafts.query({ folder }))
     .toMatchObject([{ text: expect.stringMatching(/unsaved$/) }]);

@@ -47,13 +47,15 @@ test('hundreds of skills get a picker, with search and the broken ones explained
   );
 
   const picker = page.getByRole('dialog', { name: '301 skills found' });
+  await picker.getByLabel('Select all (300)').waitFor();
+  expect(await picker.getByRole('checkbox').count()).toBeLessThan(30);
   await picker.getByRole('searchbox').fill('broken');
   await picker.getByText('skill.yaml:2').waitFor();
   expect(await picker.getByRole('checkbox', { name: /broken/ }).isDisabled()).toBe(true);
 
   await picker.getByRole('searchbox').fill('skill-29');
   await picker.getByLabel('Select all (11)').check();
-  await picker.getByRole('checkbox', { name: /skill-299/ }).uncheck();
+  await picker.getByRole('checkbox', { name: /skill-290/ }).uncheck();
   expect(await accessibilityFaults(page)).toEqual([]);
   await picker.getByRole('button', { name: 'Add 10 agents' }).click();
   await expectText(page, 'skill-298');
@@ -64,10 +66,7 @@ test('where the shell knows the path, a folder is linked or copied as chosen', a
   const { api, ready } = await startHost();
   const page = await openPanel(context, ready.panel);
   const root = scratchFolder({ 'a/SKILL.md': skillText('a'), 'b/SKILL.md': skillText('b') });
-  await page.evaluate(
-    (path) => Object.assign(window, { skep: { pathOf: () => path, onCommand: () => () => {} } }),
-    root,
-  );
+  await page.evaluate((path) => Object.assign(window, { skep: { pathOf: () => path } }), root);
 
   await dropOnWindow(page, root);
   await page.getByLabel('One agent with all these skills').check();

@@ -66,3 +66,12 @@ export async function downloaded(page: Page, action: () => Promise<unknown>) {
     text: readFileSync(await download.path(), 'utf8'),
   };
 }
+
+/** How many items each of the page's bulky drafts holds, once the browser has stored them. */
+export function bulkyDrafts(page: Page) {
+  return page.evaluate<number[]>(`new Promise((resolve) => {
+    indexedDB.open('keyval-store').onsuccess = ({ target }) =>
+      (target.result.transaction('keyval').objectStore('keyval').getAll().onsuccess = (read) =>
+        resolve(read.target.result.map((items) => items.length)));
+  })`);
+}

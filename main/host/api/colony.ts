@@ -44,7 +44,7 @@ export const colonyRouter = router({
     return {
       on: queen !== undefined,
       agentId: agent?.id,
-      failure: agent?.failure?.message,
+      failure: agent?.failure,
       address,
       urls,
       tokenFromEnvironment: Boolean(host.env.COLONY_TOKEN),

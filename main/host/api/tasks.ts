@@ -53,6 +53,7 @@ export const tasksRouter = router({
         sequence: event.sequence,
         at: event.at,
         attempt: 'attempt' in event ? event.attempt : undefined,
+        code: event.type === 'failed' ? event.code : undefined,
         update: event.type === 'updated' ? event.update : undefined,
       })),
     };

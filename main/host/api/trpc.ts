@@ -4,6 +4,11 @@ import { SkepError, messageOf } from '../../base/errors.ts';
 import { ApprovalNeeded } from '../../payments/order.ts';
 import type { Host } from '../host.ts';
 
+function reasonOf(cause: unknown): string | undefined {
+  if (cause instanceof SkepError) return cause.code as string;
+  return cause instanceof ZodError ? 'invalid-input' : undefined;
+}
+
 const trpc = initTRPC.context<{ host: Host }>().create({
   isDev: false,
   errorFormatter: ({ shape, error: { cause } }) => ({
@@ -11,7 +16,7 @@ const trpc = initTRPC.context<{ host: Host }>().create({
     message: cause instanceof ZodError ? messageOf(cause) : shape.message,
     data: {
       ...shape.data,
-      reason: cause instanceof SkepError ? (cause.code as string) : undefined,
+      reason: reasonOf(cause),
       quote: cause instanceof ApprovalNeeded ? cause.quote : undefined,
     },
   }),

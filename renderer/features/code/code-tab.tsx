@@ -1,4 +1,4 @@
-import { Button, Text } from '@mantine/core';
+import { Button, Paper, Text } from '@mantine/core';
 import { useMutation, useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
@@ -16,7 +16,9 @@ function Project({ id }: { id: string }): ReactNode {
   return (
     <>
       <Section title={t('project.title')} description={t('project.hint')}>
-        <ProjectFacts {...project} />
+        <Paper withBorder p="md">
+          <ProjectFacts {...project} />
+        </Paper>
         {(installing || missingPackages.length > 0) && (
           <SettingRows>
             <SettingRow

@@ -5,15 +5,15 @@ import { type ReactNode, useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import { trpc } from '../../api/client.ts';
 import {
-  IN_DIALOG,
+  confirmDanger,
+  fieldText,
+  FormDialog,
   IconButton,
+  IN_DIALOG,
   Section,
   SettingRow,
   SettingRows,
-  confirmDanger,
-  fieldText,
 } from '../../kit/index.ts';
-import { FormDialog } from '../models/form-dialog.tsx';
 
 /** An empty `name` is a new variable. */
 function SecretDialog({ id, name, onClose }: { id: string; name: string; onClose: () => void }): ReactNode {

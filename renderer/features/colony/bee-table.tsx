@@ -80,10 +80,10 @@ export function BeeTable({ members }: { members: Members }): ReactNode {
       <Table layout="fixed" verticalSpacing={8} horizontalSpacing="md" aria-label={t('bees')}>
         <Table.Thead>
           <Table.Tr>
-            <Table.Th>{t('column.bee')}</Table.Th>
+            <Table.Th w={210}>{t('column.bee')}</Table.Th>
             <Table.Th>{t('column.capabilities')}</Table.Th>
-            <Table.Th w={150}>{t('agents:column.state')}</Table.Th>
-            <Table.Th w={110}>{t('column.load')}</Table.Th>
+            <Table.Th w={130}>{t('agents:column.state')}</Table.Th>
+            <Table.Th w={100}>{t('column.load')}</Table.Th>
             <Table.Th w={110}>{t('tasks:title')}</Table.Th>
             <Table.Th w={56}>
               <VisuallyHidden>{t('app:actions')}</VisuallyHidden>
@@ -108,7 +108,7 @@ export function BeesBesideAgents(): ReactNode {
   return (
     <Box px={24} py="lg">
       <Title order={2} mb="sm">
-        <Anchor component={Link} href="/colony" inherit c="inherit">
+        <Anchor component={Link} href="/colony" inherit c="inherit" underline="hover">
           {t('bees')}
         </Anchor>
       </Title>

@@ -5,10 +5,8 @@ import { type ReactNode, useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import type { Plan, Step } from '../../../main/colony/plan.ts';
 import { trpc } from '../../api/client.ts';
-import { StoredTurn } from '../../chat/turn.tsx';
+import { LiveTurn } from '../../chat/live-turn.tsx';
 import { ErrorNote, IconButton, Section, useDraft } from '../../kit/index.ts';
-import { isActive } from '../../tasks/task-state.tsx';
-import { useTask } from '../../tasks/use-task.ts';
 import { stepName } from './plan-graph.tsx';
 
 const PRIORITIES = ['high', 'normal', 'low'] as const;
@@ -35,24 +33,6 @@ function inputOf(request: string): unknown {
   } catch {
     return request;
   }
-}
-
-function LatestRun({ taskKey: key }: { taskKey: number }): ReactNode {
-  const { t } = useTranslation('tasks');
-  const { data, error } = useTask(key);
-  const cancel = useMutation(trpc.tasks.cancel.mutationOptions());
-  if (!data) return <ErrorNote error={error} />;
-  return (
-    <Paper withBorder p="md">
-      <StoredTurn detail={data}>
-        {isActive(data.task.state) && (
-          <Button variant="default" size="compact-xs" onClick={() => cancel.mutate({ key })}>
-            {t('cancelTask')}
-          </Button>
-        )}
-      </StoredTurn>
-    </Paper>
-  );
 }
 
 export function Composer({ steps }: { steps: Step[] }): ReactNode {
@@ -145,7 +125,11 @@ export function Composer({ steps }: { steps: Step[] }): ReactNode {
           </Group>
         </Stack>
       </Paper>
-      {run.data && <LatestRun taskKey={run.data.key} />}
+      {run.data && (
+        <Paper withBorder p="md">
+          <LiveTurn taskKey={run.data.key} />
+        </Paper>
+      )}
     </Section>
   );
 }

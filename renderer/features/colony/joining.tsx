@@ -45,8 +45,10 @@ export function Joining({
   const { t } = useTranslation('colony');
   const move = useMutation(trpc.colony.move.mutationOptions());
   const isExposed = address.host !== THIS_COMPUTER && address.host !== 'localhost';
+  // Port 0 asks for any free one.
+  const port = address.port || Number(URL.parse(urls[0] ?? '')?.port) || '';
   const savePort = (text: string): void => {
-    if (text && Number(text) !== address.port) move.mutate({ ...address, port: Number(text) });
+    if (text && Number(text) !== port) move.mutate({ ...address, port: Number(text) });
   };
   return (
     <Section title={t('joining')}>
@@ -82,12 +84,13 @@ export function Joining({
           {(names) => (
             <NumberInput
               {...names}
-              key={address.port}
+              key={port}
               w={100}
               hideControls
               allowDecimal={false}
               allowNegative={false}
-              defaultValue={address.port}
+              placeholder={t('agents:form.automatic')}
+              defaultValue={port}
               onBlur={({ target }) => savePort(target.value)}
               onKeyDown={({ key, currentTarget }) => key === 'Enter' && currentTarget.blur()}
             />

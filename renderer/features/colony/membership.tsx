@@ -1,9 +1,9 @@
-import { Button, Checkbox, Group, Modal, Paper, PasswordInput, Text, TextInput } from '@mantine/core';
+import { Button, Checkbox, Group, Paper, PasswordInput, Text, TextInput } from '@mantine/core';
 import { useMutation, useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import { type Agent, trpc } from '../../api/client.ts';
-import { DialogForm, ErrorNote, fieldText, IN_DIALOG, Section, StateBadge } from '../../kit/index.ts';
+import { ErrorNote, fieldText, FormDialog, IN_DIALOG, Section, StateBadge } from '../../kit/index.ts';
 
 const TONES = { joined: 'good', joining: 'warn', stopped: 'idle', none: 'idle' } as const;
 
@@ -18,32 +18,30 @@ function JoinDialog({ id, onClose }: { id: string; onClose: () => void }): React
       allowUnsigned: fields.has('allowUnsigned'),
     });
   return (
-    <Modal opened onClose={onClose} title={t('member.join')} size={520}>
-      <DialogForm action={t('member.confirm')} request={request} onSubmit={submit} onCancel={onClose}>
-        <Text>{t('member.body')}</Text>
-        <TextInput
-          data-autofocus
-          required
-          withAsterisk={false}
-          type="url"
-          name="queenUrl"
-          label={t('url')}
-          placeholder="http://127.0.0.1:9009"
-        />
-        <PasswordInput
-          required
-          withAsterisk={false}
-          name="token"
-          autoComplete="off"
-          label={t('token.label')}
-        />
-        <Checkbox
-          name="allowUnsigned"
-          label={t('member.allowUnsigned')}
-          description={t('member.allowUnsignedHint')}
-        />
-      </DialogForm>
-    </Modal>
+    <FormDialog
+      onClose={onClose}
+      title={t('member.join')}
+      size={520}
+      action={t('member.confirm')}
+      request={request}
+      onSubmit={submit}
+    >
+      <Text>{t('member.body')}</Text>
+      <TextInput
+        data-autofocus
+        required
+        type="url"
+        name="queenUrl"
+        label={t('url')}
+        placeholder="http://127.0.0.1:9009"
+      />
+      <PasswordInput required name="token" autoComplete="off" label={t('token.label')} />
+      <Checkbox
+        name="allowUnsigned"
+        label={t('member.allowUnsigned')}
+        description={t('member.allowUnsignedHint')}
+      />
+    </FormDialog>
   );
 }
 

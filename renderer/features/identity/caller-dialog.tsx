@@ -1,11 +1,11 @@
-import { Checkbox, Group, Modal, NumberInput, SegmentedControl, Text, TextInput } from '@mantine/core';
+import { Checkbox, Group, NumberInput, SegmentedControl, Text, TextInput } from '@mantine/core';
 import { useMutation } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import type { ShownCredentials } from '../../../main/host/api/identity.ts';
 import type { Scope } from '../../../main/identity/caller.ts';
 import { type Outputs, api } from '../../api/client.ts';
-import { DialogForm, fieldText, IN_DIALOG } from '../../kit/index.ts';
+import { fieldText, FormDialog, IN_DIALOG } from '../../kit/index.ts';
 import { FULL_REACH, type Reach, ReachFields } from './reach-fields.tsx';
 
 export type Caller = Outputs['identity']['callers']['list'][number];
@@ -48,62 +48,61 @@ export function CallerDialog({ caller, onClose }: CallerDialogProps): ReactNode 
     mutationFn: save,
     onSuccess: (credentials) => onClose(credentials),
   });
-  const needed = { required: true, withAsterisk: false };
 
   return (
-    <Modal opened onClose={() => onClose()} title={caller?.name ?? t('callers.add')} size={520}>
-      <DialogForm
-        action={t(caller ? 'save' : 'add')}
-        request={request}
-        onSubmit={request.mutate}
-        onCancel={() => onClose()}
-      >
-        {!caller && (
-          <>
-            <SegmentedControl
-              aria-label={t('callers.kind')}
-              data={['signing', 'bearer'].map((value) => ({ value, label: t(`kinds.${value}.name`) }))}
-              value={kind}
-              onChange={setKind}
-            />
-            <Text c="dimmed">{t(`kinds.${kind}.description`)}</Text>
-            <TextInput {...needed} data-autofocus name="name" label={t('name')} autoComplete="off" />
-          </>
-        )}
-        {kind === 'signing' && (
-          <TextInput
-            {...needed}
-            {...MONOSPACED}
-            name="publicKey"
-            label={t('publicKey')}
-            description={t('callers.keyHint')}
-            defaultValue={caller?.publicKey ?? ''}
+    <FormDialog
+      onClose={() => onClose()}
+      title={caller?.name ?? t('callers.add')}
+      size={520}
+      action={t(caller ? 'save' : 'add')}
+      request={request}
+      onSubmit={request.mutate}
+    >
+      {!caller && (
+        <>
+          <SegmentedControl
+            aria-label={t('callers.kind')}
+            data={['signing', 'bearer'].map((value) => ({ value, label: t(`kinds.${value}.name`) }))}
+            value={kind}
+            onChange={setKind}
           />
-        )}
-        {!caller &&
-          (kind === 'signing' ? (
-            <TextInput {...MONOSPACED} name="did" label="DID" description={t('callers.didHint')} />
-          ) : (
-            <NumberInput
-              {...needed}
-              name="days"
-              label={t('callers.days')}
-              defaultValue={90}
-              min={1}
-              max={3650}
-              allowDecimal={false}
-              hideControls
-            />
+          <Text c="dimmed">{t(`kinds.${kind}.description`)}</Text>
+          <TextInput required data-autofocus name="name" label={t('name')} autoComplete="off" />
+        </>
+      )}
+      {kind === 'signing' && (
+        <TextInput
+          required
+          {...MONOSPACED}
+          name="publicKey"
+          label={t('publicKey')}
+          description={t('callers.keyHint')}
+          defaultValue={caller?.publicKey ?? ''}
+        />
+      )}
+      {!caller &&
+        (kind === 'signing' ? (
+          <TextInput {...MONOSPACED} name="did" label="DID" description={t('callers.didHint')} />
+        ) : (
+          <NumberInput
+            required
+            name="days"
+            label={t('callers.days')}
+            defaultValue={90}
+            min={1}
+            max={3650}
+            allowDecimal={false}
+            hideControls
+          />
+        ))}
+      <Checkbox.Group label={t('callers.rights')} value={scopes} onChange={setScopes}>
+        <Group mt={6}>
+          {SCOPES.map((scope) => (
+            <Checkbox key={scope} value={scope} label={t(SCOPE_LABELS[scope])} description={scope} />
           ))}
-        <Checkbox.Group label={t('callers.rights')} value={scopes} onChange={setScopes}>
-          <Group mt={6}>
-            {SCOPES.map((scope) => (
-              <Checkbox key={scope} value={scope} label={t(SCOPE_LABELS[scope])} description={scope} />
-            ))}
-          </Group>
-        </Checkbox.Group>
-        <ReachFields value={reach} onChange={setReach} />
-      </DialogForm>
-    </Modal>
+        </Group>
+      </Checkbox.Group>
+      <ReachFields value={reach} onChange={setReach} />
+    </FormDialog>
   );
 }

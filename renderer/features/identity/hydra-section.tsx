@@ -1,9 +1,9 @@
-import { Button, Checkbox, Group, Modal, Paper, Text, TextInput } from '@mantine/core';
+import { Button, Checkbox, Group, Paper, Text, TextInput } from '@mantine/core';
 import { useMutation, useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import { type Outputs, trpc } from '../../api/client.ts';
-import { DialogForm, ErrorNote, fieldText, IN_DIALOG, Section, StateBadge } from '../../kit/index.ts';
+import { ErrorNote, fieldText, FormDialog, IN_DIALOG, Section, StateBadge } from '../../kit/index.ts';
 import { FULL_REACH, type Reach, ReachFields } from './reach-fields.tsx';
 
 interface HydraDialogProps {
@@ -20,27 +20,31 @@ function HydraDialog({ current, onClose }: HydraDialogProps): ReactNode {
     request.mutate({ settings: { ...reach, adminUrl, allowUnsigned: fields.has('allowUnsigned') } });
   };
   return (
-    <Modal opened onClose={onClose} title={t('hydra.title')} size={520}>
-      <DialogForm action={t('hydra.save')} request={request} onSubmit={submit} onCancel={onClose}>
-        <Text>{t('hydra.body')}</Text>
-        <TextInput
-          data-autofocus
-          required
-          withAsterisk={false}
-          type="url"
-          name="adminUrl"
-          label={t('hydra.url')}
-          placeholder="http://127.0.0.1:4445"
-          defaultValue={current?.adminUrl}
-        />
-        <Checkbox
-          name="allowUnsigned"
-          label={t('hydra.allowUnsigned')}
-          defaultChecked={current?.allowUnsigned}
-        />
-        <ReachFields value={reach} onChange={setReach} />
-      </DialogForm>
-    </Modal>
+    <FormDialog
+      onClose={onClose}
+      title={t('hydra.title')}
+      size={520}
+      action={t('hydra.save')}
+      request={request}
+      onSubmit={submit}
+    >
+      <Text>{t('hydra.body')}</Text>
+      <TextInput
+        data-autofocus
+        required
+        type="url"
+        name="adminUrl"
+        label={t('hydra.url')}
+        placeholder="http://127.0.0.1:4445"
+        defaultValue={current?.adminUrl}
+      />
+      <Checkbox
+        name="allowUnsigned"
+        label={t('hydra.allowUnsigned')}
+        defaultChecked={current?.allowUnsigned}
+      />
+      <ReachFields value={reach} onChange={setReach} />
+    </FormDialog>
   );
 }
 

@@ -7,13 +7,13 @@ import {
   CodeBlock,
   confirmDanger,
   Copyable,
-  DialogForm,
   download,
   ErrorNote,
   Facts,
   fieldText,
   fileToBase64,
   formatDateTime,
+  FormDialog,
   IN_DIALOG,
   notify,
   notifyError,
@@ -34,19 +34,18 @@ function ExportDialog({ agent, onClose }: DialogProps): ReactNode {
   };
   const request = useMutation(trpc.identity.export.mutationOptions({ ...IN_DIALOG, onSuccess }));
   return (
-    <Modal opened onClose={onClose} title={t('exporting.title')}>
-      <DialogForm
-        action={t('export')}
-        request={request}
-        onSubmit={(fields) =>
-          request.mutate({ agent: agent?.id, passphrase: fieldText(fields, 'passphrase') ?? '' })
-        }
-        onCancel={onClose}
-      >
-        <Text>{t('exporting.body')}</Text>
-        <PassphraseFields isNew />
-      </DialogForm>
-    </Modal>
+    <FormDialog
+      onClose={onClose}
+      title={t('exporting.title')}
+      action={t('export')}
+      request={request}
+      onSubmit={(fields) =>
+        request.mutate({ agent: agent?.id, passphrase: fieldText(fields, 'passphrase') ?? '' })
+      }
+    >
+      <Text>{t('exporting.body')}</Text>
+      <PassphraseFields isNew />
+    </FormDialog>
   );
 }
 
@@ -64,25 +63,24 @@ function ImportDialog({ agent, onClose }: DialogProps): ReactNode {
     request.mutate({ agent: agent?.id, file: await fileToBase64(file), passphrase });
   };
   return (
-    <Modal opened onClose={onClose} title={t('importing.title')}>
-      <DialogForm
-        action={t('importing.action')}
-        request={request}
-        onSubmit={(fields) => void submit(fields).catch(notifyError)}
-        onCancel={onClose}
-      >
-        <Text>{t(agent ? 'importing.agentBody' : 'importing.ownerBody')}</Text>
-        <FileInput
-          data-autofocus
-          accept=".json"
-          label={t('importing.file')}
-          placeholder={t('importing.choose')}
-          error={file === null && t('importing.choose')}
-          onChange={setFile}
-        />
-        <PassphraseFields />
-      </DialogForm>
-    </Modal>
+    <FormDialog
+      onClose={onClose}
+      title={t('importing.title')}
+      action={t('importing.action')}
+      request={request}
+      onSubmit={(fields) => void submit(fields).catch(notifyError)}
+    >
+      <Text>{t(agent ? 'importing.agentBody' : 'importing.ownerBody')}</Text>
+      <FileInput
+        data-autofocus
+        accept=".json"
+        label={t('importing.file')}
+        placeholder={t('importing.choose')}
+        error={file === null && t('importing.choose')}
+        onChange={setFile}
+      />
+      <PassphraseFields />
+    </FormDialog>
   );
 }
 

@@ -1,11 +1,11 @@
-import { Anchor, Modal, Text } from '@mantine/core';
+import { Anchor, Text } from '@mantine/core';
 import { useMutation, useQuery } from '@tanstack/react-query';
 import { isTRPCClientError } from '@trpc/client';
 import { type ReactNode, useEffect, useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import type { AppRouter } from '../../../main/host/api/router.ts';
 import { type Outputs, queryClient, trpc } from '../../api/client.ts';
-import { DialogForm, fieldText, IN_DIALOG } from '../../kit/index.ts';
+import { fieldText, FormDialog, IN_DIALOG } from '../../kit/index.ts';
 import { PassphraseFields } from './passphrase-fields.tsx';
 
 interface UnlockDialogProps {
@@ -18,33 +18,29 @@ export function UnlockDialog({ status, onClose }: UnlockDialogProps): ReactNode 
   const unlock = useMutation(trpc.identity.vault.unlock.mutationOptions(IN_DIALOG));
   const need = status.needsNewPassphrase ? 'new' : status.backend;
   return (
-    <Modal
-      opened
+    <FormDialog
       onClose={onClose}
       title={t(`unlock.${need}.title`)}
-      closeOnClickOutside={false}
+
       zIndex={300}
+
+      action={t(`unlock.${need}.action`)}
+      request={unlock}
+      onSubmit={(fields) => unlock.mutate({ passphrase: fieldText(fields, 'passphrase') })}
+      cancelLabel={t('unlock.later')}
     >
-      <DialogForm
-        action={t(`unlock.${need}.action`)}
-        request={unlock}
-        onSubmit={(fields) => unlock.mutate({ passphrase: fieldText(fields, 'passphrase') })}
-        onCancel={onClose}
-        cancelLabel={t('unlock.later')}
-      >
-        <Text>{t(`unlock.${need}.body`)}</Text>
-        {need === 'keychain' ? (
-          !unlock.error && <Text c="dimmed">{status.keychainProblem}</Text>
-        ) : (
-          <PassphraseFields isNew={need === 'new'} />
-        )}
-        {need === 'new' && (
-          <Anchor component="button" type="button" mr="auto" onClick={() => unlock.mutate({})}>
-            {t('unlock.new.retryKeychain')}
-          </Anchor>
-        )}
-      </DialogForm>
-    </Modal>
+      <Text>{t(`unlock.${need}.body`)}</Text>
+      {need === 'keychain' ? (
+        !unlock.error && <Text c="dimmed">{status.keychainProblem}</Text>
+      ) : (
+        <PassphraseFields isNew={need === 'new'} />
+      )}
+      {need === 'new' && (
+        <Anchor component="button" type="button" mr="auto" onClick={() => unlock.mutate({})}>
+          {t('unlock.new.retryKeychain')}
+        </Anchor>
+      )}
+    </FormDialog>
   );
 }
 

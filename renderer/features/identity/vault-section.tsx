@@ -1,9 +1,9 @@
-import { Button, Group, Modal, Paper, Text } from '@mantine/core';
+import { Button, Group, Paper, Text } from '@mantine/core';
 import { useMutation, useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import { trpc } from '../../api/client.ts';
-import { DialogForm, ErrorNote, fieldText, IN_DIALOG, notify, Section, StateBadge } from '../../kit/index.ts';
+import { ErrorNote, fieldText, FormDialog, IN_DIALOG, notify, Section, StateBadge } from '../../kit/index.ts';
 import { PassphraseFields } from './passphrase-fields.tsx';
 import { UnlockDialog } from './unlock-prompt.tsx';
 
@@ -17,17 +17,16 @@ function ProtectDialog({ backend, onClose }: { backend: Backend; onClose: () => 
   };
   const protect = useMutation(trpc.identity.vault.protect.mutationOptions({ ...IN_DIALOG, onSuccess }));
   return (
-    <Modal opened onClose={onClose} title={t(`vault.protect.${backend}.title`)}>
-      <DialogForm
-        action={t('save')}
-        request={protect}
-        onSubmit={(fields) => protect.mutate({ passphrase: fieldText(fields, 'passphrase') })}
-        onCancel={onClose}
-      >
-        <Text>{t(`vault.protect.${backend}.body`)}</Text>
-        {backend === 'passphrase' && <PassphraseFields isNew />}
-      </DialogForm>
-    </Modal>
+    <FormDialog
+      onClose={onClose}
+      title={t(`vault.protect.${backend}.title`)}
+      action={t('save')}
+      request={protect}
+      onSubmit={(fields) => protect.mutate({ passphrase: fieldText(fields, 'passphrase') })}
+    >
+      <Text>{t(`vault.protect.${backend}.body`)}</Text>
+      {backend === 'passphrase' && <PassphraseFields isNew />}
+    </FormDialog>
   );
 }
 

@@ -3,9 +3,8 @@ import { useMutation, useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import { trpc } from '../../api/client.ts';
-import { IN_DIALOG } from '../../kit/index.ts';
+import { FormDialog, IN_DIALOG } from '../../kit/index.ts';
 import type { ModelRef } from './data.ts';
-import { FormDialog } from './form-dialog.tsx';
 
 type Field = 'context' | 'input' | 'output';
 

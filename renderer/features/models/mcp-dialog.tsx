@@ -4,8 +4,7 @@ import { useMutation } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import { trpc } from '../../api/client.ts';
-import { IN_DIALOG } from '../../kit/index.ts';
-import { FormDialog } from './form-dialog.tsx';
+import { FormDialog, IN_DIALOG } from '../../kit/index.ts';
 
 const TRANSPORTS = ['stdio', 'http'] as const;
 const PAIR = /^([\w-]+)\s*[=:]\s*(.*)$/;
@@ -61,19 +60,11 @@ export function AddMcpServerDialog({
         value={transport}
         onChange={setTransport}
       />
-      <TextInput
-        label={t('name')}
-        required
-        withAsterisk={false}
-        data-autofocus
-        value={name}
-        onChange={setName}
-      />
+      <TextInput label={t('name')} required data-autofocus value={name} onChange={setName} />
       <TextInput
         label={t(isProgram ? 'mcp.command' : 'address')}
         placeholder={isProgram ? 'npx' : 'https://example.com/mcp'}
         required
-        withAsterisk={false}
         value={target}
         onChange={setTarget}
       />

@@ -4,9 +4,8 @@ import { useMutation } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import { trpc } from '../../api/client.ts';
-import { IN_DIALOG } from '../../kit/index.ts';
+import { FormDialog, IN_DIALOG } from '../../kit/index.ts';
 import type { Overview, Provider } from './data.ts';
-import { FormDialog } from './form-dialog.tsx';
 
 const OTHER = 'other';
 
@@ -50,7 +49,6 @@ export function AddProviderDialog({
       <TextInput
         label={t('address')}
         required
-        withAsterisk={false}
         placeholder="https://example.com/v1"
         value={url}
         onChange={setUrl}
@@ -59,7 +57,6 @@ export function AddProviderDialog({
         label={t('providers.key')}
         description={t('providers.keyHint')}
         required={kind !== OTHER && url.startsWith('https:')}
-        withAsterisk={false}
         autoComplete="off"
         data-autofocus
         value={key}
@@ -93,7 +90,6 @@ export function ReplaceKeyDialog({
       <PasswordInput
         label={t('providers.key')}
         required
-        withAsterisk={false}
         autoComplete="off"
         data-autofocus
         value={key}

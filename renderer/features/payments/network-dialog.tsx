@@ -1,22 +1,16 @@
-import { Checkbox, Modal, SimpleGrid, TextInput } from '@mantine/core';
+import { Checkbox, SimpleGrid, TextInput } from '@mantine/core';
 import { useMutation } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
 import type { Network } from '../../../main/payments/settings.ts';
 import { trpc } from '../../api/client.ts';
-import { DialogForm, fieldText, IN_DIALOG } from '../../kit/index.ts';
+import { fieldText, FormDialog, IN_DIALOG } from '../../kit/index.ts';
 
 export function NetworkDialog({ network, onClose }: { network?: Network; onClose: () => void }): ReactNode {
   const { t } = useTranslation('payments');
   const save = useMutation(trpc.payments.saveNetwork.mutationOptions({ ...IN_DIALOG, onSuccess: onClose }));
   const field = (name: string, value: string | number | undefined, required = true): ReactNode => (
-    <TextInput
-      name={name}
-      label={t(`network.${name}`)}
-      defaultValue={value}
-      required={required}
-      withAsterisk={false}
-    />
+    <TextInput name={name} label={t(`network.${name}`)} defaultValue={value} required={required} />
   );
 
   function submit(form: FormData): void {
@@ -40,23 +34,28 @@ export function NetworkDialog({ network, onClose }: { network?: Network; onClose
 
   const token = network?.token;
   return (
-    <Modal opened size="lg" onClose={onClose} title={t(network ? 'network.edit' : 'network.add')}>
-      <DialogForm action={t('save')} request={save} onSubmit={submit} onCancel={onClose}>
-        <SimpleGrid cols={2} spacing="sm">
-          {field('name', network?.name)}
-          {field('chainId', network?.chainId)}
-        </SimpleGrid>
-        {field('rpcUrl', network?.rpcUrl)}
-        {field('facilitatorUrl', network?.facilitatorUrl, false)}
-        {field('tokenAddress', token?.address)}
-        <SimpleGrid cols={4} spacing="sm">
-          {field('symbol', token?.symbol)}
-          {field('decimals', token?.decimals)}
-          {field('domainName', token?.name)}
-          {field('domainVersion', token?.version)}
-        </SimpleGrid>
-        <Checkbox name="test" label={t('network.isTest')} defaultChecked={network?.test} />
-      </DialogForm>
-    </Modal>
+    <FormDialog
+      size="lg"
+      onClose={onClose}
+      title={t(network ? 'network.edit' : 'network.add')}
+      action={t('save')}
+      request={save}
+      onSubmit={submit}
+    >
+      <SimpleGrid cols={2} spacing="sm">
+        {field('name', network?.name)}
+        {field('chainId', network?.chainId)}
+      </SimpleGrid>
+      {field('rpcUrl', network?.rpcUrl)}
+      {field('facilitatorUrl', network?.facilitatorUrl, false)}
+      {field('tokenAddress', token?.address)}
+      <SimpleGrid cols={4} spacing="sm">
+        {field('symbol', token?.symbol)}
+        {field('decimals', token?.decimals)}
+        {field('domainName', token?.name)}
+        {field('domainVersion', token?.version)}
+      </SimpleGrid>
+      <Checkbox name="test" label={t('network.isTest')} defaultChecked={network?.test} />
+    </FormDialog>
   );
 }

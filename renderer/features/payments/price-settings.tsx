@@ -1,21 +1,21 @@
 import { Button, Group, Paper, Select, Stack, Text, TextInput } from '@mantine/core';
 import { useMutation, useQuery } from '@tanstack/react-query';
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
 import type { Price } from '../../../main/payments/settings.ts';
 import { type Agent, trpc } from '../../api/client.ts';
-import { ErrorNote, notify, Section } from '../../kit/index.ts';
+import { ErrorNote, notify, Section, useDraft } from '../../kit/index.ts';
 
 /** Edits the agent's first price, and keeps any others as they are. */
 export function PriceSettings({ agent }: { agent: Agent }): ReactNode {
   const { t } = useTranslation('payments');
   const settings = useQuery(trpc.payments.settings.queryOptions()).data;
-  const [changes, setChanges] = useState<Partial<Price>>();
+  const [changes, setChanges] = useDraft<Partial<Price> | null>(`price.${agent.id}`, null);
   const save = useMutation(
     trpc.payments.setPrices.mutationOptions({
       meta: { inline: true },
       onSuccess() {
-        setChanges(undefined);
+        setChanges(null);
         notify(t('saved'));
       },
     }),

@@ -1,7 +1,8 @@
 import { Button, Group, Radio, Stack, Text, Textarea, TextInput } from '@mantine/core';
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
 import type { Question } from '../../../main/quiz/quiz.ts';
+import { useDraft } from '../../kit/index.ts';
 import { LETTERS } from './use-play.ts';
 
 interface QuestionEditorProps {
@@ -17,13 +18,14 @@ function faultOf({ question, options }: Question): string | undefined {
 
 export function QuestionEditor({ question, onSave, onCancel }: QuestionEditorProps): ReactNode {
   const { t } = useTranslation('quiz');
-  const [draft, setDraft] = useState(question);
+  const [draft, setDraft, forget] = useDraft<Question>(`question.${question.question}`, question);
   const change = (changed: Partial<Question>): void => setDraft({ ...draft, ...changed });
   const fault = faultOf(draft);
   return (
     <form
       onSubmit={(event) => {
         event.preventDefault();
+        forget();
         onSave(draft);
       }}
     >
@@ -65,7 +67,14 @@ export function QuestionEditor({ question, onSave, onCancel }: QuestionEditorPro
           <Text size="xs" flex={1} c={fault ? 'red' : 'dimmed'} role="status">
             {t(fault ?? 'editor.note')}
           </Text>
-          <Button size="xs" variant="default" onClick={onCancel}>
+          <Button
+            size="xs"
+            variant="default"
+            onClick={() => {
+              forget();
+              onCancel();
+            }}
+          >
             {t('cancel')}
           </Button>
           <Button size="xs" type="submit" disabled={fault !== undefined}>

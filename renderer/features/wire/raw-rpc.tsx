@@ -60,7 +60,7 @@ function RawRpc({ target, dialect: preferred }: RawRpcProps): ReactNode {
 
   return (
     <PageBody wide>
-      <SimpleGrid type="container" cols={{ base: 1, '760px': 2 }} spacing="lg">
+      <SimpleGrid type="container" cols={{ base: 1, '680px': 2 }} spacing="lg">
         <Stack gap="sm">
           <Group gap={8} wrap="nowrap">
             <NativeSelect
@@ -85,7 +85,7 @@ function RawRpc({ target, dialect: preferred }: RawRpcProps): ReactNode {
           </Group>
           <Textarea
             aria-label={t('body')}
-            rows={22}
+            rows={20}
             spellCheck={false}
             styles={{
               input: {

@@ -1,111 +1,18 @@
-import { Button, Checkbox, Group, Paper, Radio, Stack, Text } from '@mantine/core';
+import { Button, Checkbox, Group, Paper, Radio, Stack } from '@mantine/core';
 import { modals } from '@mantine/modals';
 import { useMutation } from '@tanstack/react-query';
-import { memo, useReducer, useState, type Dispatch, type ReactNode } from 'react';
+import { useReducer, useState, type ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
 import type { Outputs } from '../../../api/client.ts';
-import { ErrorNote, SearchInput } from '../../../kit/index.ts';
-import { ProblemLine } from '../problem.tsx';
-import classes from '../skills.module.css';
+import { ErrorNote } from '../../../kit/index.ts';
 import { addSkills } from './add-skills.ts';
+import { afterTick, Choices, isUsable, Summary } from './choices.tsx';
 import type { Source } from './sources.ts';
 
 export type Preview = Outputs['skills']['preview'] & { source: Source };
-type Found = Preview['found'][number];
 
 /** More than this are not ticked at the start, so that one click never makes hundreds of agents. */
 const PRESELECTED = 10;
-
-const isUsable = ({ name }: Found): boolean => name !== undefined;
-
-function Summary({ skill: { name, description, path, place, problems } }: { skill: Found }): ReactNode {
-  return (
-    <Stack component="span" gap={2} miw={0} flex={1}>
-      <Group component="span" gap="xs" wrap="nowrap">
-        <Text span fw={550} truncate flex="none" maw="60%">
-          {name ?? path.split(/[\\/]/).at(-1)}
-        </Text>
-        <Text span size="xs" c="dimmed" ff="monospace" truncate title={path}>
-          {place || path}
-        </Text>
-      </Group>
-      <Text span size="xs" c="dimmed" lineClamp={2}>
-        {description}
-      </Text>
-      {problems.map((problem, index) => (
-        <ProblemLine key={index} problem={problem} />
-      ))}
-    </Stack>
-  );
-}
-
-interface Tick {
-  skills: Found[];
-  on: boolean;
-}
-
-function afterTick(chosen: Set<Found>, { skills, on }: Tick): Set<Found> {
-  return on ? chosen.union(new Set(skills)) : chosen.difference(new Set(skills));
-}
-
-interface ChoiceProps {
-  skill: Found;
-  checked: boolean;
-  tick: Dispatch<Tick>;
-}
-
-/** Memoised, so that a tick among a thousand rows draws one. */
-const Choice = memo(function Choice({ skill, checked, tick }: ChoiceProps): ReactNode {
-  return (
-    <label className={classes.choice}>
-      <Checkbox
-        disabled={!isUsable(skill)}
-        checked={checked}
-        onChange={({ target }) => tick({ skills: [skill], on: target.checked })}
-      />
-      <Summary skill={skill} />
-    </label>
-  );
-});
-
-interface ChoicesProps {
-  found: Found[];
-  chosen: Set<Found>;
-  tick: Dispatch<Tick>;
-}
-
-function Choices({ found, chosen, tick }: ChoicesProps): ReactNode {
-  const { t } = useTranslation('skills');
-  const [search, setSearch] = useState('');
-  const shown = found.filter(({ name = '', description = '', place, tags }) =>
-    [name, description, place, ...tags].join(' ').toLowerCase().includes(search.trim().toLowerCase()),
-  );
-  const usable = shown.filter(isUsable);
-  const ticked = usable.filter((skill) => chosen.has(skill)).length;
-  return (
-    <>
-      <Group justify="space-between" pl={13}>
-        <Checkbox
-          label={t('picker.all', { count: usable.length })}
-          checked={ticked > 0 && ticked === usable.length}
-          indeterminate={ticked > 0 && ticked < usable.length}
-          onChange={({ target }) => tick({ skills: usable, on: target.checked })}
-        />
-        <SearchInput label={t('search')} value={search} onChange={setSearch} />
-      </Group>
-      <Paper withBorder className={classes.choices}>
-        {shown.map((skill) => (
-          <Choice key={skill.path} skill={skill} checked={chosen.has(skill)} tick={tick} />
-        ))}
-        {shown.length === 0 && (
-          <Text c="dimmed" ta="center" p="lg">
-            {t('picker.noMatch')}
-          </Text>
-        )}
-      </Paper>
-    </>
-  );
-}
 
 export function SkillPicker({ previews, agentId }: { previews: Preview[]; agentId?: string }): ReactNode {
   const { t } = useTranslation('skills');

@@ -1,13 +1,22 @@
+import { del, get, set } from 'idb-keyval';
 import type { SkillDraft } from '../../../../main/storage/skill-store.ts';
 import { api } from '../../../api/client.ts';
 
 const SYNC_MS = 250;
+
+type Content = Omit<SkillDraft, 'path'>;
+/** Changes that the host has not taken yet. The browser holds them meanwhile, in case the page reloads. */
+type Unsent = [path: string, content?: Content][];
+
+const unsentKey = (folder: string): string => `skill.${folder}`;
 
 /** A folder's unsaved text. It changes at once here, and follows to the host, which keeps it over a restart. */
 export class Drafts {
   readonly #folder: string;
   readonly #listeners = new Set<() => void>();
   readonly #unsent = new Set<string>();
+  /** Changed since the host was last up to date. */
+  readonly #held = new Map<string, Content | undefined>();
   #drafts: SkillDraft[];
   #syncing = false;
 
@@ -28,10 +37,11 @@ export class Drafts {
   }
 
   /** Without `content`, forgets the draft. */
-  set(path: string, content?: Omit<SkillDraft, 'path'>): void {
+  set(path: string, content?: Content): void {
     const others = this.#drafts.filter((draft) => draft.path !== path);
     this.#drafts = content ? [...others, { ...content, path }] : others;
     this.#unsent.add(path);
+    void set(unsentKey(this.#folder), [...this.#held.set(path, content)] satisfies Unsent);
     for (const listener of this.#listeners) listener();
     if (!this.#syncing) void this.#sync();
   }
@@ -48,6 +58,8 @@ export class Drafts {
       await new Promise((resolve) => setTimeout(resolve, SYNC_MS));
     }
     this.#syncing = false;
+    this.#held.clear();
+    await del(unsentKey(this.#folder));
   }
 }
 
@@ -55,8 +67,11 @@ const opened = new Map<string, Drafts>();
 
 /** One for each folder for as long as the page lives, so that leaving the editor loses nothing. */
 export async function openDrafts(folder: string): Promise<Drafts> {
-  const stored = opened.has(folder) ? [] : await api.skills.drafts.query({ folder });
+  const [stored, unsent = []] = opened.has(folder)
+    ? [[]]
+    : await Promise.all([api.skills.drafts.query({ folder }), get<Unsent>(unsentKey(folder))]);
   const drafts = opened.get(folder) ?? new Drafts(folder, stored);
   opened.set(folder, drafts);
+  for (const [path, content] of unsent) drafts.set(path, content);
   return drafts;
 }

@@ -15,6 +15,7 @@ import { SkillFormView } from './form.tsx';
 import { History } from './history.tsx';
 import { Conflict, Problems } from './notices.tsx';
 import { RESULT_VIEWS, Result, type Inspection } from './results.tsx';
+import { useOutsideChanges } from './use-outside-changes.ts';
 import { useWorkspace, type OpenFile } from './use-workspace.ts';
 
 const EDIT_VIEWS = ['text', 'form', 'history'];
@@ -61,6 +62,7 @@ export function SkillEditor({ agent, skill, drafts }: SkillEditorProps): ReactNo
   const { files, definitions, edit } = workspace;
   const file = shown.path ? files.find(({ path }) => path === shown.path) : files[0];
   const inspection = useInspection(agent.id, folder, definitions);
+  const outsideChanges = useOutsideChanges(files);
   const unsaved = files.filter((each) => each.unsaved);
   const conflicts = files.filter(({ conflicted }) => conflicted);
   // What the host reports of the files on disk includes those that the editor cannot open.
@@ -85,10 +87,7 @@ export function SkillEditor({ agent, skill, drafts }: SkillEditorProps): ReactNo
 
   function renderView(): ReactNode {
     if (RESULT_VIEWS.includes(view)) return <Result view={view} file={file} inspection={inspection} />;
-    if (view === 'form') {
-      const digests = files.flatMap(({ disk }) => (disk.isDefinition && disk.digest) || []);
-      return <SkillFormView key={[discards, ...digests].join()} workspace={workspace} />;
-    }
+    if (view === 'form') return <SkillFormView key={`${discards}:${outsideChanges}`} workspace={workspace} />;
     if (!file) return null;
     const { path, text, disk } = file;
     if (disk.error)
