@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import bs58 from 'bs58';
+import { base58 } from '@scure/base';
 import type { AgentClient } from '../main/a2a/client/agent-client.ts';
 import type { Credentials } from '../main/a2a/client/line.ts';
 import type { WireTask } from '../main/a2a/wire.ts';
@@ -32,7 +32,7 @@ export interface ConnectOptions {
 
 export function createCallerKey(): CallerKey {
   const seed = randomBytes(SEED_BYTES);
-  return { publicKey: identityFromSeed('', seed).publicKey, privateKey: bs58.encode(seed) };
+  return { publicKey: identityFromSeed('', seed).publicKey, privateKey: base58.encode(seed) };
 }
 
 function credentialsOf(caller: AdmittedCaller | { token: string }): Credentials {
