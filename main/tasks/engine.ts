@@ -181,7 +181,7 @@ export class TaskEngine {
 
   async #accept(live: LiveTask, submission: Submission): Promise<Task> {
     const { message, priority, timeoutMs } = submission;
-    const place = await this.#scheduler.reserve(message.parts);
+    const place = await this.#scheduler.reserve(message);
     let task: Task | undefined;
     try {
       await using undo = new AsyncDisposableStack();

@@ -5,7 +5,9 @@ import type { LiveTask } from './live-task.ts';
 import { EVENTS_PER_READ, hostEnded, queueFull, stoppedMidway } from './scheduler.ts';
 import type { Load, Place, Scheduler, Workload } from './scheduler.ts';
 import { isSettled, referenceOf } from './task.ts';
-import type { Part, Task, TaskEvent, TaskIdentity } from './task.ts';
+import type { Message, Task, TaskEvent, TaskIdentity } from './task.ts';
+
+const VALUE_BYTES = 16;
 
 /** For a store that only this process uses: every unsettled task is in memory, and runs here. */
 export class LocalScheduler implements Scheduler {
@@ -37,7 +39,7 @@ export class LocalScheduler implements Scheduler {
     if (this.#running) return;
     const { agentId, store, open } = this.#workload;
     for (const task of await store.unsettled(agentId)) {
-      this.#schedule(open(task), this.#hold(sizeOf(task.history.flatMap((message) => message.parts))));
+      this.#schedule(open(task), this.#hold(sizeOf(task.history)));
     }
     this.#running = true;
   }
@@ -56,10 +58,10 @@ export class LocalScheduler implements Scheduler {
     }
   }
 
-  reserve(parts: Part[]): Place {
+  reserve(message: Message): Place {
     if (!this.#running) throw agentStopped();
     const { concurrency, queued, queuedBytes } = this.#workload.limits();
-    const bytes = sizeOf(parts);
+    const bytes = sizeOf(message);
     if (this.#places >= concurrency + queued) throw queueFull(`${queued} tasks`);
     if (this.#places > 0 && this.#bytes + bytes > queuedBytes)
       throw queueFull(`${queuedBytes / 2 ** 20} MiB`);
@@ -163,9 +165,12 @@ export class LocalScheduler implements Scheduler {
   }
 }
 
-function sizeOf(parts: Part[]): number {
-  return parts.reduce(
-    (sum, part) => sum + (part.kind === 'text' ? part.text : JSON.stringify(part)).length,
-    0,
-  );
+/** About how much memory a JSON value holds, found without writing it out. */
+function sizeOf(value: unknown): number {
+  if (typeof value === 'string') return VALUE_BYTES + value.length;
+  let size = VALUE_BYTES;
+  if (typeof value !== 'object' || value === null) return size;
+  if (Array.isArray(value)) for (const item of value) size += sizeOf(item);
+  else for (const [key, field] of Object.entries(value)) size += key.length + sizeOf(field);
+  return size;
 }

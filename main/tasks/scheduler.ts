@@ -2,7 +2,7 @@ import { Interruption, type AttemptPlan } from './attempt.ts';
 import { TaskError } from './errors.ts';
 import type { LiveTask } from './live-task.ts';
 import type { TaskStore } from './store.ts';
-import type { Part, Task, TaskEvent, TaskIdentity } from './task.ts';
+import type { Message, Task, TaskEvent, TaskIdentity } from './task.ts';
 
 export interface TaskLimits {
   concurrency: number;
@@ -45,7 +45,7 @@ export interface Scheduler {
   /** Interrupts what this process runs, and fails whoever still waits. */
   stop(): Promise<void>;
   /** Throws when the agent is stopped or its queue is full. */
-  reserve(parts: Part[]): Place | Promise<Place>;
+  reserve(message: Message): Place | Promise<Place>;
   /** The task's writer, where every change has to go through one. */
   liveOf(task: Pick<Task, 'callerId' | 'id'>): LiveTask | undefined;
   /** Hears of a commit that left the task settled. */
