@@ -8,7 +8,6 @@ import type { ServedAgent } from './served-agent.ts';
 /** A timestamp may be early or late by the window, so a signature can hold for twice as long. */
 const SIGNATURE_LIFE_MS = 2 * SIGNATURE_WINDOW_SECONDS * 1000;
 const expiriesSchema = z.record(z.string(), z.number()).default({});
-type Expiries = z.infer<typeof expiriesSchema>;
 
 /**
  * A replayed message is harmless while its task exists. Clearing a context deletes the task,
@@ -17,8 +16,8 @@ type Expiries = z.infer<typeof expiriesSchema>;
 export class ClearedMessages {
   readonly #agent: ServedAgent;
   readonly #name: string;
-  readonly #stored: Setting<Expiries>;
-  #expiries: Expiries = {};
+  readonly #stored: Setting<Record<string, number>>;
+  #expiries = new Map<string, number>();
 
   constructor(agent: ServedAgent) {
     this.#agent = agent;
@@ -35,7 +34,7 @@ export class ClearedMessages {
   }
 
   async load(): Promise<void> {
-    this.#expiries = await this.#stored.get();
+    this.#expiries = new Map(Object.entries(await this.#stored.get()));
   }
 
   async remember(callerId: string, contextId: string): Promise<void> {
@@ -43,15 +42,15 @@ export class ClearedMessages {
     const now = Date.now();
     const filter = { contextId, updatedSince: now - SIGNATURE_LIFE_MS };
     const tasks = await this.#agent.engine.list(callerId, filter, { limit: Number.MAX_SAFE_INTEGER });
-    this.#expiries = Object.fromEntries(Object.entries(this.#expiries).filter(([, expiry]) => expiry > now));
+    this.#expiries = new Map([...this.#expiries].filter(([, expiry]) => expiry > now));
     for (const { messageId } of tasks.flatMap((task) => task.history)) {
-      this.#expiries[`${callerId} ${messageId}`] = now + SIGNATURE_LIFE_MS;
+      this.#expiries.set(`${callerId} ${messageId}`, now + SIGNATURE_LIFE_MS);
     }
-    await this.#stored.set(this.#expiries);
+    await this.#stored.set(Object.fromEntries(this.#expiries));
   }
 
   refuseReplay(callerId: string, messageId: string): void {
-    if ((this.#expiries[`${callerId} ${messageId}`] ?? 0) < Date.now()) return;
+    if ((this.#expiries.get(`${callerId} ${messageId}`) ?? 0) < Date.now()) return;
     throw new SkepError(
       'replayed',
       `Message ${messageId} has already run, in a context since cleared. Use a new messageId.`,

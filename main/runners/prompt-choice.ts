@@ -21,13 +21,14 @@ export async function chooseSkill(
 ): Promise<Skill> {
   const named = namedSkill(skills, input);
   if (named) return named;
+  const [first, second] = skills;
+  if (!first) throw new SkepError('no-skill', 'This agent has no usable skill. Repair or add one.');
+  if (!second) return first;
+
   // The first message decides, so that a reply to the agent's question stays with the same skill.
   const request = headOf((input.messages[0]?.parts ?? []).map(gistOf).join('\n'), REQUEST_TOKENS);
-  const ranked = skills.length > 1 ? rankByWords(skills, request) : skills;
-  const [closest] = ranked;
-  if (!closest) throw new SkepError('no-skill', 'This agent has no usable skill. Repair or add one.');
-  if (ranked.length === 1) return closest;
-
+  const ranked = rankByWords(skills, request);
+  const [closest = first] = ranked;
   const model = await resolveModel();
   const chosen = (model && (await askModel(model, ranked, request, context))) ?? closest;
   context.emit({ type: 'progress', text: `Using the skill ${chosen.name}.` });
