@@ -106,10 +106,10 @@ export function startCodeAgent(home: string) {
   }));
 }
 
-export function startA2aJs() {
+export function startNodePeer(name: 'a2a-js-echo' | 'bare-echo') {
   return start((port) => ({
     command: process.execPath,
-    args: [join(import.meta.dirname, 'peers', 'a2a-js-echo.ts'), `${port}`],
+    args: [join(import.meta.dirname, 'peers', `${name}.ts`), `${port}`],
     env: { NODE_ENV: 'production' },
     caller: a2aCaller,
   }));

@@ -12,9 +12,9 @@ import {
   residentMiB,
   runSkep,
   scratch,
-  startA2aJs,
   startBindu,
   startCodeAgent,
+  startNodePeer,
   startSkep,
   storeTasks,
 } from './contenders.ts';
@@ -57,7 +57,7 @@ const ROWS: Record<string, () => Promise<void>> = {
   async echo() {
     await using skep = await startSkep();
     await using strict = await startSkep();
-    await using js = await startA2aJs();
+    await using js = await startNodePeer('a2a-js-echo');
     await using bindu = await startBindu();
     await strict.api.agents.update.mutate({ id: 'echo', settings: { auth: 'signed' } });
     const signed = await signingCaller(strict);
