@@ -15,7 +15,8 @@ import { openDatabase, type Database } from '../storage/database.ts';
 import { LogStore } from '../storage/log-store.ts';
 import { SkillStore } from '../storage/skill-store.ts';
 import { TaskIndex } from '../storage/task-index.ts';
-import { SqlTaskStore } from '../storage/task-store.ts';
+import { LocalTaskStore } from '../storage/local-task-store.ts';
+import type { SqlTaskStore } from '../storage/task-store.ts';
 import { VitalsStore } from '../storage/vitals-store.ts';
 import type { AgentFeature } from './agent-feature.ts';
 import { Agents } from './agents.ts';
@@ -70,7 +71,7 @@ async function openStorage(
   await finishRestore(home);
   const database = resources.adopt(await openDatabase(join(home, 'skep.db')), (open) => open.destroy());
   await followMove(database, home);
-  const taskStore = resources.adopt(await SqlTaskStore.open(database), ({ writer }) => writer.idle());
+  const taskStore = resources.adopt(await LocalTaskStore.open(database), ({ writer }) => writer.idle());
   const vault = resources.adopt(await openVault({ home, passphrase: env.SKEP_PASSPHRASE }), (open) =>
     open.close(),
   );

@@ -1,40 +1,72 @@
-import { chmodSync, existsSync } from 'node:fs';
-import Sqlite from 'better-sqlite3';
-import { Kysely, SqliteDialect, type SqliteDatabase, type SqliteStatement } from 'kysely';
-import { LRUCache } from 'lru-cache';
+import { existsSync, writeFileSync } from 'node:fs';
+import {
+  Kysely,
+  SqliteAdapter,
+  SqliteIntrospector,
+  SqliteQueryCompiler,
+  sql,
+  type CompiledQuery,
+} from 'kysely';
 import { SkepError, codeOf, messageOf } from '../base/errors.ts';
 import { migrate, refuseNewerSchema } from './migrate.ts';
+import { ThreadDriver } from './sqlite/driver.ts';
 
 /** Each store names its own tables with `$extendTables`. */
 export type Database = Kysely<Record<never, never>>;
 
-function withStatementCache(sqlite: Sqlite.Database): SqliteDatabase {
-  const statements = new LRUCache<string, SqliteStatement>({
-    max: 300,
-    memoMethod: (sql) => sqlite.prepare(sql),
-  });
-  return { prepare: (sql) => statements.memo(sql), close: () => sqlite.close() };
+const PRAGMAS = [
+  'journal_mode = WAL',
+  // An acknowledged task must outlive a power cut, so every commit syncs.
+  'synchronous = FULL',
+  // On macOS an ordinary sync leaves the data in the drive's own cache.
+  'fullfsync = ON',
+  // Each checkpoint costs two more syncs, and pages that many commits touch are copied only once.
+  'wal_autocheckpoint = 10000',
+  // Without it, the journal stays as large as its largest commit.
+  `journal_size_limit = ${64 * 2 ** 20}`,
+  // Otherwise an insert of many rows copies the pages that it changes to a temporary file.
+  'temp_store = MEMORY',
+];
+
+/** A SQLite file. Its queries run on another thread, one at a time and in the order that they were made. */
+export class LocalDatabase extends Kysely<Record<never, never>> {
+  readonly #driver: ThreadDriver;
+
+  constructor(file: string) {
+    const driver = new ThreadDriver(file);
+    super({
+      dialect: {
+        createDriver: () => driver,
+        createAdapter: () => new SqliteAdapter(),
+        createQueryCompiler: () => new SqliteQueryCompiler(),
+        createIntrospector: (database) => new SqliteIntrospector(database),
+      },
+    });
+    this.#driver = driver;
+  }
+
+  /** A whole transaction in one trip to the thread. */
+  commit(statements: CompiledQuery[]): Promise<void> {
+    return this.connection().execute(() => this.#driver.thread.commit(statements));
+  }
+
+  /** Reads what is committed without waiting for a commit under way. It blocks, so it is for lookups by key. */
+  peek<Row>(query: CompiledQuery<Row>): Row[] {
+    return this.#driver.reader.execute<Row>(query).rows;
+  }
 }
 
-export async function openDatabase(file: string): Promise<Database> {
-  const isNew = !existsSync(file);
-  const sqlite = new Sqlite(file);
+export async function openDatabase(file: string): Promise<LocalDatabase> {
   // The folder may be one that others can read. SQLite gives its journals the same mode.
-  if (isNew && !sqlite.memory) chmodSync(file, 0o600);
-  const database: Database = new Kysely({
-    dialect: new SqliteDialect({ database: withStatementCache(sqlite) }),
-  });
+  if (!existsSync(file)) writeFileSync(file, '', { mode: 0o600 });
+  const database = new LocalDatabase(file);
   try {
     await refuseNewerSchema(database, file);
-    sqlite.pragma('journal_mode = WAL');
-    // An acknowledged task must outlive a power cut, so every commit syncs.
-    sqlite.pragma('synchronous = FULL');
-    // Each checkpoint costs two more syncs, and pages that many commits touch are copied only once.
-    sqlite.pragma('wal_autocheckpoint = 10000');
+    for (const pragma of PRAGMAS) await sql`pragma ${sql.raw(pragma)}`.execute(database);
     await migrate(database);
     return database;
   } catch (error) {
-    sqlite.close();
+    await database.destroy().catch(() => undefined);
     if (!codeOf(error)?.startsWith('SQLITE_')) throw error;
     throw new SkepError(
       'database-unusable',

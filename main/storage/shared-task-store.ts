@@ -1,4 +1,4 @@
-import { sql, type Transaction } from 'kysely';
+import { sql, type CompiledQuery, type Transaction } from 'kysely';
 import { SkepError, codeOf, messageOf } from '../base/errors.ts';
 import { overtaken } from '../tasks/errors.ts';
 import type { Load } from '../tasks/scheduler.ts';
@@ -28,7 +28,11 @@ export class SharedTaskStore extends SqlTaskStore {
     super(tables, new SharedTaskWriter(tables, alongside));
   }
 
-  override async nextKey(): Promise<number> {
+  protected async lookUp<Row>(query: CompiledQuery<Row>): Promise<Row[]> {
+    return (await this.database.executeQuery(query)).rows;
+  }
+
+  async nextKey(): Promise<number> {
     const query = this.database.selectNoFrom(sql<number>`nextval('task_keys')`.as('key'));
     return (await query.executeTakeFirstOrThrow()).key;
   }
@@ -65,7 +69,7 @@ class SharedTaskWriter extends TaskWriter {
     this.#alongside = alongside;
   }
 
-  protected override async commit(batch: Entry[]): Promise<void> {
+  protected async commit(batch: Entry[]): Promise<void> {
     await this.#commitTasks([...Map.groupBy(batch, ({ task }) => task.key)]);
     this.#refused = new Set(batch.flatMap(({ task, refusal }) => (refusal ? task.key : [])));
   }
@@ -74,7 +78,7 @@ class SharedTaskWriter extends TaskWriter {
     try {
       await this.#database.transaction().execute(async (transaction) => {
         const entries = await this.#fitting(transaction, tasks);
-        await this.write(transaction, entries);
+        for (const statement of this.statementsFor(entries)) await transaction.executeQuery(statement);
         await this.#alongside(transaction, entries);
       });
     } catch (error) {

@@ -3,32 +3,20 @@ import { sql, type CompiledQuery, type SelectQueryBuilder } from 'kysely';
 import type { Committed, ContextSummary, Page, Scope, TaskFilter, TaskStore } from '../tasks/store.ts';
 import { FINAL_STATES, type Task, type TaskEvent, type TaskState } from '../tasks/task.ts';
 import { blankTask, replay } from '../tasks/transition.ts';
-import type { Database } from './database.ts';
 import { compiledOnce, inStatements } from './statements.ts';
 import { messageDigest, type TaskDatabase, type TaskRow, type TaskTables } from './task-tables.ts';
-import { TaskWriter } from './task-writer.ts';
+import type { TaskWriter } from './task-writer.ts';
 
 export type TaskQuery = SelectQueryBuilder<TaskTables, 'tasks', object>;
 
-export class SqlTaskStore implements TaskStore {
+/** What SQLite and PostgreSQL do alike. */
+export abstract class SqlTaskStore implements TaskStore {
   readonly database: TaskDatabase;
   readonly writer: TaskWriter;
   readonly #taskWithMessage: (digest: [string]) => CompiledQuery<{ task_key: number }>;
   readonly #otherInContext: (contextAndKey: [string, number]) => CompiledQuery;
-  #lastKey: number;
 
-  static async open(database: Database): Promise<SqlTaskStore> {
-    const tables = database.$extendTables<TaskTables>();
-    const last = await tables
-      .selectFrom('tasks')
-      .select('key')
-      .orderBy('key', 'desc')
-      .limit(1)
-      .executeTakeFirst();
-    return new SqlTaskStore(tables, new TaskWriter(tables), last?.key);
-  }
-
-  protected constructor(database: TaskDatabase, writer: TaskWriter, lastKey = 0) {
+  constructor(database: TaskDatabase, writer: TaskWriter) {
     this.database = database;
     this.writer = writer;
     this.#taskWithMessage = compiledOnce(
@@ -42,13 +30,12 @@ export class SqlTaskStore implements TaskStore {
         .where('key', '!=', 0)
         .limit(sql.lit(1)),
     );
-    // Starting from the clock keeps a deleted task's key from being given out again after a restart.
-    this.#lastKey = Math.max(lastKey, Date.now() * 1000);
   }
 
-  nextKey(): number | Promise<number> {
-    return ++this.#lastKey;
-  }
+  abstract nextKey(): number | Promise<number>;
+
+  /** Runs a query that finds its row by an index, and is on the path of every task. */
+  protected abstract lookUp<Row>(query: CompiledQuery<Row>): Row[] | Promise<Row[]>;
 
   append(task: Task, event: TaskEvent): Promise<Committed> {
     return this.writer.append(task, event);
@@ -60,7 +47,7 @@ export class SqlTaskStore implements TaskStore {
 
   async findByMessage(scope: Scope, messageId: string): Promise<Task | undefined> {
     const query = this.#taskWithMessage([messageDigest(scope, messageId)]);
-    const [row] = (await this.database.executeQuery(query)).rows;
+    const [row] = await this.lookUp(query);
     return row && this.findByKey(row.task_key);
   }
 
@@ -102,7 +89,7 @@ export class SqlTaskStore implements TaskStore {
   }
 
   async sharesContext({ contextId, key }: Task): Promise<boolean> {
-    return (await this.database.executeQuery(this.#otherInContext([contextId, key]))).rows.length > 0;
+    return (await this.lookUp(this.#otherInContext([contextId, key]))).length > 0;
   }
 
   async count(scope: Scope, filter: TaskFilter): Promise<number> {

@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
-import type { CompiledQuery, Transaction } from 'kysely';
+import type { CompiledQuery } from 'kysely';
 import { z } from 'zod';
 import { SkepError, messageOf } from '../base/errors.ts';
 import type { Committed } from '../tasks/store.ts';
@@ -20,9 +20,9 @@ export interface Entry extends Committed, PromiseWithResolvers<Committed> {
 }
 
 /** Commits all the events of one turn of the event loop together, so many tasks share one disk sync. */
-export class TaskWriter {
+export abstract class TaskWriter {
+  protected readonly statementsFor: (batch: Entry[]) => CompiledQuery[];
   readonly #database: TaskDatabase;
-  readonly #statementsFor: (batch: Entry[]) => CompiledQuery[];
   #pending: Entry[] = [];
   #draining?: Promise<void>;
   #fault?: SkepError;
@@ -31,7 +31,7 @@ export class TaskWriter {
 
   constructor(database: TaskDatabase) {
     this.#database = database;
-    this.#statementsFor = batchStatements(database);
+    this.statementsFor = batchStatements(database);
   }
 
   /** How long no task has changed. */
@@ -67,13 +67,7 @@ export class TaskWriter {
     await this.#draining;
   }
 
-  protected commit(batch: Entry[]): Promise<void> {
-    return this.#database.transaction().execute((transaction) => this.write(transaction, batch));
-  }
-
-  protected async write(transaction: Transaction<TaskTables>, entries: Entry[]): Promise<void> {
-    for (const statement of this.#statementsFor(entries)) await transaction.executeQuery(statement);
-  }
+  protected abstract commit(batch: Entry[]): Promise<void>;
 
   async #drain(): Promise<void> {
     while (this.#pending.length > 0) {

@@ -1,12 +1,12 @@
 import { readFileSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as fc from 'fast-check';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { deleteFile, openFile, saveFile } from '../../main/skills/editing.ts';
 import { applyForm, readForm } from '../../main/skills/form.ts';
 import { loadSkill } from '../../main/skills/load.ts';
-import { openDatabase } from '../../main/storage/database.ts';
 import { SkillStore } from '../../main/storage/skill-store.ts';
+import { scratchDatabase } from '../support/engine.ts';
 import { scratchFolder } from '../support/scratch.ts';
 
 const YAML = `# Tides
@@ -105,8 +105,7 @@ describe('the form', () => {
 describe('saving', () => {
   async function editing(files) {
     const folder = scratchFolder(files);
-    const database = await openDatabase(':memory:');
-    onTestFinished(() => database.destroy());
+    const database = await scratchDatabase();
     const store = new SkillStore(database);
     const save = async (path, text) =>
       saveFile(store, folder, { path, text, base: (await openFile(folder, path)).digest });

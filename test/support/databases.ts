@@ -1,6 +1,6 @@
 import { afterAll, onTestFinished, type TestContext } from 'vitest';
 import { Cluster, type ClusterOptions } from '../../main/cluster/cluster.ts';
-import { SqlTaskStore } from '../../main/storage/task-store.ts';
+import { LocalTaskStore } from '../../main/storage/local-task-store.ts';
 import { scratchDatabase } from './engine.ts';
 import { HOW_TO_GET_POSTGRES, INITDB, startPostgres } from './postgres.ts';
 import { need } from './programs.ts';
@@ -35,5 +35,5 @@ export async function joinCluster(options: ClusterOptions) {
 export async function emptyStorage(kind: (typeof DATABASES)[number], context: Skippable) {
   if (kind === 'PostgreSQL') return joinCluster({ url: await postgresUrl(context) });
   const database = await scratchDatabase();
-  return { database, store: await SqlTaskStore.open(database), scheduler: undefined };
+  return { database, store: await LocalTaskStore.open(database), scheduler: undefined };
 }

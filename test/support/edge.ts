@@ -9,7 +9,7 @@ import { edgeSettingsSchema, type EdgeSettings } from '../../main/a2a/settings.t
 import { listen } from '../../main/base/listen.ts';
 import { createLog } from '../../main/base/log.ts';
 import { identityFromSeed } from '../../main/identity/keys.ts';
-import { SqlTaskStore } from '../../main/storage/task-store.ts';
+import { LocalTaskStore } from '../../main/storage/local-task-store.ts';
 import type { TaskLimits } from '../../main/tasks/engine.ts';
 import type { RunInput, Runner } from '../../main/tasks/runner.ts';
 import { textOf } from '../../main/tasks/task.ts';
@@ -58,7 +58,7 @@ export async function startEdge({ settings, runner, plugins = [], limits }: Opti
   const working = runner ?? scriptedRunner(gate.promise);
   const runs: (RunInput & { signal: AbortSignal })[] = [];
   const { engine, store } = await startEngine({
-    store: await SqlTaskStore.open(database),
+    store: await LocalTaskStore.open(database),
     limits,
     seal: (task, artifact) => signArtifact(agent.identity, task, artifact),
     runner: {

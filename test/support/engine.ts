@@ -4,7 +4,8 @@ import { onTestFinished } from 'vitest';
 import { LIMITS } from '../../main/base/limits.ts';
 import { echoRunner } from '../../main/runners/echo.ts';
 import { openDatabase } from '../../main/storage/database.ts';
-import { SqlTaskStore } from '../../main/storage/task-store.ts';
+import { LocalTaskStore } from '../../main/storage/local-task-store.ts';
+import type { SqlTaskStore } from '../../main/storage/task-store.ts';
 import { TaskEngine, type EngineOptions, type TaskLimits } from '../../main/tasks/engine.ts';
 import type { Message } from '../../main/tasks/task.ts';
 import { scratchFolder } from './scratch.ts';
@@ -22,7 +23,7 @@ type Options = Partial<Omit<EngineOptions, 'limits' | 'store'>> & {
 
 /** A running engine on a real database, stopped when the test ends. */
 export async function startEngine({ limits, ...options }: Options = {}) {
-  const store = options.store ?? (await SqlTaskStore.open(await scratchDatabase()));
+  const store = options.store ?? (await LocalTaskStore.open(await scratchDatabase()));
   const engine = new TaskEngine({
     agentId: 'agent',
     runner: echoRunner,

@@ -1,9 +1,9 @@
 import { sql } from 'kysely';
 import { beforeEach, describe, expect, test, vi } from 'vitest';
-import { SqlTaskStore } from '../../main/storage/task-store.ts';
+import { LocalTaskStore } from '../../main/storage/local-task-store.ts';
 import { textOf } from '../../main/tasks/task.ts';
 import { DATABASES, emptyStorage } from '../support/databases.ts';
-import { startEngine, userMessage } from '../support/engine.ts';
+import { scratchDatabase, startEngine, userMessage } from '../support/engine.ts';
 import { callerId, done, heldRunner, say } from './held-runner.ts';
 
 describe.each(DATABASES)('on %s', (kind) => {
@@ -193,6 +193,8 @@ test('the queue is limited in bytes too', async () => {
   const { engine } = await startEngine({ runner: heldRunner(), limits: { queuedBytes: 2 ** 20 } });
   await engine.submit(say('a'.repeat(600_000)));
   await expect(engine.submit(say('b'.repeat(600_000)))).rejects.toThrow('full (1 MiB)');
+  const message = userMessage('c', { metadata: { notes: ['d'.repeat(600_000)] } });
+  await expect(engine.submit({ ...say(''), message })).rejects.toThrow('full (1 MiB)');
 });
 
 test.each([
@@ -201,13 +203,15 @@ test.each([
 ])(
   'after a crash with %i retries, the queued task runs and the interrupted one is %s',
   async (retries, state) => {
-    const crashed = await startEngine({ runner: heldRunner(), limits: { concurrency: 1 } });
+    const database = await scratchDatabase();
+    const store = await LocalTaskStore.open(database);
+    const crashed = await startEngine({ store, runner: heldRunner(), limits: { concurrency: 1 } });
     const interrupted = await crashed.engine.submit(say('running'));
     const queued = await crashed.engine.submit(say('waiting'));
     crashed.store.append = () => Promise.reject(new Error('crashed'));
 
     const { engine } = await startEngine({
-      store: await SqlTaskStore.open(crashed.store.database as never),
+      store: await LocalTaskStore.open(database),
       limits: { retries },
     });
     expect((await engine.settled(interrupted)).state).toBe(state);
