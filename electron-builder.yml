@@ -8,6 +8,10 @@ files:
   - proto/**
   - resources/**
   - skills/**
+  - LICENSE
+  # Never loaded, and more than half of all the files.
+  - '!**/node_modules/**/*.{map,ts,cts,mts}'
+  - '!**/node_modules/better-sqlite3/{deps,src}/**'
 
 # The host runs as plain Node, with workers, child programs and native addons that need real files.
 asar: false
@@ -37,7 +41,17 @@ linux:
 
 deb:
   # electron-builder's own list leaves out ALSA and GBM, without which Electron does not start.
-  depends: [libgtk-3-0, libnss3, libasound2, libgbm1, libnotify4, libsecret-1-0, libxss1, libxtst6, xdg-utils]
+  depends:
+    - libasound2t64 | libasound2
+    - libgbm1
+    - libgtk-3-0
+    - libnotify4
+    - libnss3
+    - libsecret-1-0
+    - libxss1
+    - libxtst6
+    - xdg-utils
+  packageCategory: devel
 
 mac:
   target: dmg
