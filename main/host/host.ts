@@ -3,79 +3,43 @@ import type { EdgePlugin } from '../a2a/served-agent.ts';
 import { messageOf } from '../base/errors.ts';
 import type { Log } from '../base/log.ts';
 import { BinduRuntime } from '../bindu/runtime.ts';
-import type { ClusterOptions } from '../cluster/cluster.ts';
 import { Access } from '../identity/access.ts';
 import { Identities } from '../identity/identities.ts';
-import { openVault, type Vault } from '../identity/vault.ts';
+import type { Vault } from '../identity/vault.ts';
 import { Models } from '../models/models.ts';
 import type { Preset } from '../models/presets.ts';
 import { McpServers } from '../models/tools/mcp-servers.ts';
 import { AgentStore } from '../storage/agent-store.ts';
-import { openDatabase, type Database } from '../storage/database.ts';
+import type { Database } from '../storage/database.ts';
 import { LogStore } from '../storage/log-store.ts';
 import { SkillStore } from '../storage/skill-store.ts';
 import { TaskIndex } from '../storage/task-index.ts';
-import { LocalTaskStore } from '../storage/local-task-store.ts';
 import type { SqlTaskStore } from '../storage/task-store.ts';
 import { VitalsStore } from '../storage/vitals-store.ts';
 import type { AgentFeature } from './agent-feature.ts';
 import { Agents } from './agents.ts';
-import { finishRestore } from './backups.ts';
 import { startBuiltinCore } from './builtin-core.ts';
 import { Changes } from './changes.ts';
 import type { Sharing } from './cluster/sharing.ts';
 import { CodeAgents } from './code/agents.ts';
 import { Colony } from './colony/colony.ts';
 import type { Core } from './core.ts';
-import { lockFolder } from './folder-lock.ts';
 import { SKILL_COPIES } from './home.ts';
 import type { HostedAgent } from './hosted-agent.ts';
 import { HOST_SOURCE, Logbook } from './logbook.ts';
 import { Market, bidding, charging } from './market/market.ts';
 import { Redactor } from './redaction.ts';
-import { followMove } from './relocation.ts';
 import { enforceRetention } from './retention.ts';
 import { skillRunners } from './skill-runners.ts';
+import type { Storage, StorageOptions } from './storage.ts';
 
 const HEARTBEAT_MS = 5_000;
 const INDEX_MS = 2_000;
 
-export interface HostOptions {
-  home: string;
-  env: NodeJS.ProcessEnv;
+export interface HostOptions extends StorageOptions {
   heartbeatMs?: number;
-  /** A PostgreSQL database that other hosts may share, in place of the data folder's own. */
-  cluster?: ClusterOptions;
   /** Where to look for a running model server, in place of the usual ports. */
   localModelServers?: Preset[];
-}
-
-interface Opened {
-  resources: AsyncDisposableStack;
-  database: Database;
-  taskStore: SqlTaskStore;
-  vault: Vault;
-  sharing?: Sharing;
-}
-
-async function openStorage(
-  { home, env, cluster }: HostOptions,
-  resources: AsyncDisposableStack,
-): Promise<Opened> {
-  if (cluster) {
-    const { Sharing } = await import('./cluster/sharing.ts');
-    const sharing = await Sharing.open({ ...cluster, home, env }, resources);
-    const { postgres, taskStore } = sharing.cluster;
-    return { resources, database: postgres.database, taskStore, vault: sharing.vault, sharing };
-  }
-  await finishRestore(home);
-  const database = resources.adopt(await openDatabase(join(home, 'skep.db')), (open) => open.destroy());
-  await followMove(database, home);
-  const taskStore = resources.adopt(await LocalTaskStore.open(database), ({ writer }) => writer.idle());
-  const vault = resources.adopt(await openVault({ home, passphrase: env.SKEP_PASSPHRASE }), (open) =>
-    open.close(),
-  );
-  return { resources, database, taskStore, vault };
 }
 
 /** Everything that lives on one data folder, wired together. */
@@ -118,12 +82,11 @@ export class Host implements AsyncDisposable {
   readonly resources: AsyncDisposableStack;
 
   /** Starts no agent: see `agents.resume`. */
-  static async open(options: HostOptions): Promise<Host> {
-    const { home, env } = options;
-    const resources = new AsyncDisposableStack();
+  static async open(options: HostOptions, storage: Storage): Promise<Host> {
+    const { env } = options;
     try {
-      resources.use(lockFolder(home));
-      const host = new Host(options, await openStorage(options, resources));
+      await storage.unlocking;
+      const host = new Host(options, storage);
       if (env.OTEL_EXPORTER_OTLP_ENDPOINT || env.OTEL_EXPORTER_OTLP_TRACES_ENDPOINT) {
         (await import('./tracing.ts')).exportTraces(host);
       }
@@ -132,16 +95,15 @@ export class Host implements AsyncDisposable {
       enforceRetention(host);
       return host;
     } catch (error) {
-      await resources.disposeAsync();
+      await storage.resources.disposeAsync();
       throw error;
     }
   }
 
   private constructor(
     { home, env, heartbeatMs = HEARTBEAT_MS, localModelServers }: HostOptions,
-    opened: Opened,
+    { resources, database, taskStore, vault, sharing }: Storage,
   ) {
-    const { resources, database, taskStore, vault, sharing } = opened;
     this.home = home;
     this.env = env;
     this.heartbeatMs = heartbeatMs;

@@ -237,21 +237,27 @@ export function lockedMessage({ backend, needsNewPassphrase, keychainProblem }: 
     : 'The keys are locked. Enter the passphrase in the panel or with "skep identity unlock", or set SKEP_PASSPHRASE.';
 }
 
-/** Throws for a passphrase that does not fit. With no passphrase and no keychain, the vault opens locked. */
-export async function openVault({ home, passphrase }: { home: string; passphrase?: string }): Promise<Vault> {
+/** The data folder's vault, still locked. */
+export async function readVault(home: string): Promise<Vault> {
   const path = join(home, 'vault.json');
   const place: VaultPlace = {
     name: path,
     read: () => readVaultFile(path),
     write: (file) => writeVaultFile(path, file),
   };
-  const vault = new Vault(place, await place.read());
-  if (passphrase) {
-    await vault.unlock(passphrase);
-  } else {
-    // The failure stays in `status()`, and every use of a secret reports it.
-    const attempt = vault.unlock().catch(messageOf);
-    await Promise.race([attempt, delay(KEYCHAIN_PATIENCE_MS, undefined, { ref: false })]);
-  }
+  return new Vault(place, await place.read());
+}
+
+/** Throws for a passphrase that does not fit. With no passphrase and no keychain, the vault stays locked. */
+export async function unlockAtStart(vault: Vault, passphrase: string | undefined): Promise<void> {
+  if (passphrase) return vault.unlock(passphrase);
+  // The failure stays in `status()`, and every use of a secret reports it.
+  const attempt = vault.unlock().catch(messageOf);
+  await Promise.race([attempt, delay(KEYCHAIN_PATIENCE_MS, undefined, { ref: false })]);
+}
+
+export async function openVault({ home, passphrase }: { home: string; passphrase?: string }): Promise<Vault> {
+  const vault = await readVault(home);
+  await unlockAtStart(vault, passphrase);
   return vault;
 }

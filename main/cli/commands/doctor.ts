@@ -34,12 +34,14 @@ async function runChecks(home: string): Promise<Check[]> {
   const address = await findRunningHost(home);
   if (address) return (await import('../../host/client.ts')).connectToHost(address).bindu.diagnose.query();
 
-  const [{ Host }, { diagnose }] = await Promise.all([
+  const [{ Host }, { openStorage }, { diagnose }] = await Promise.all([
     import('../../host/host.ts'),
+    import('../../host/storage.ts'),
     import('../../host/doctor.ts'),
   ]);
   try {
-    await using host = await Host.open({ home, env: process.env });
+    const options = { home, env: process.env };
+    await using host = await Host.open(options, await openStorage(options));
     return await diagnose(host);
   } catch (error) {
     return [{ name: 'data folder', status: 'fail', detail: messageOf(error) }];
