@@ -42,7 +42,11 @@ export async function listTasks(
 
   const found = await engine.list(callerId, filter, { after: query.pageToken, limit: pageSize + 1 });
   const page = found.slice(0, pageSize);
-  const last = found.length > pageSize ? page.at(-1) : undefined;
+  const after = page.at(-1);
+  const hasMore =
+    found.length > pageSize ||
+    (after && (await engine.list(callerId, filter, { after, limit: 1 })).length > 0);
+  const last = hasMore ? after : undefined;
   return {
     tasks: page.map((task) => ({
       ...toWireTask(task, historyLength),

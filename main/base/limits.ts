@@ -5,6 +5,7 @@ const MiB = 1024 * 1024;
 const DEFAULTS = {
   requestBytes: 32 * MiB,
   jsonDepth: 100,
+  jsonItems: 500_000,
   skillFiles: 5_000,
   skillBytes: 200 * MiB,
   definitionBytes: 2 * MiB,
@@ -12,6 +13,7 @@ const DEFAULTS = {
   concurrentTasks: 16,
   queuedTasks: 10_000,
   queuedBytes: 512 * MiB,
+  listedBytes: 32 * MiB,
   taskTimeoutMs: 10 * 60_000,
   negotiationSummaryChars: 10_000,
 };

@@ -6,6 +6,7 @@ import { inContext, inStates, type SqlTaskStore, type TaskQuery } from './task-s
 import { textSearchOf, type TextSearch } from './text-search.ts';
 
 const TASKS_PER_SLICE = 100;
+const BYTES_PER_SLICE = 2 * 2 ** 20;
 /** Of a longer message or result, only this much of the start can be searched. */
 const INDEXED_CHARS = 500_000;
 
@@ -83,8 +84,9 @@ export class TaskIndex {
         .select(({ fn }) => fn.max('key').as('key'))
         .executeTakeFirstOrThrow();
       for (let after = 0; carryOn(); await nextTurn()) {
-        const tasks = await this.#store.load(
+        const tasks = await this.#store.loadFirst(
           stale.where('key', '>', after).where('key', '<=', newest.key).limit(TASKS_PER_SLICE),
+          BYTES_PER_SLICE,
         );
         const last = tasks.at(-1);
         if (!last) return;
@@ -128,7 +130,9 @@ function summaries(
 }
 
 function searchText({ history, artifacts }: Task): string {
-  return [...history, ...artifacts].flatMap(({ parts }) => parts.map(partText)).join('\n');
+  return [...history, ...artifacts]
+    .map(({ parts }) => parts.map(partText).join('\n').slice(0, INDEXED_CHARS))
+    .join('\n');
 }
 
 function partText(part: Part): string {

@@ -1,9 +1,11 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { sql, type CompiledQuery, type SelectQueryBuilder } from 'kysely';
+import { LIMITS } from '../base/limits.ts';
 import type { Committed, ContextSummary, Page, Scope, TaskFilter, TaskStore } from '../tasks/store.ts';
 import { FINAL_STATES, type Task, type TaskEvent, type TaskState } from '../tasks/task.ts';
 import { blankTask, replay } from '../tasks/transition.ts';
 import { compiledOnce, inStatements } from './statements.ts';
+import { inPortions } from './task-portions.ts';
 import { messageDigest, type TaskDatabase, type TaskRow, type TaskTables } from './task-tables.ts';
 import type { TaskWriter } from './task-writer.ts';
 
@@ -85,7 +87,7 @@ export abstract class SqlTaskStore implements TaskStore {
       query = query.where((eb) =>
         eb(eb.refTuple('updated_at', 'key'), '<', eb.tuple(after.updatedAt, after.key)),
       );
-    return this.load(query.limit(limit));
+    return this.loadFirst(query.limit(limit), LIMITS.listedBytes);
   }
 
   async sharesContext({ contextId, key }: Task): Promise<boolean> {
@@ -129,8 +131,8 @@ export abstract class SqlTaskStore implements TaskStore {
 
   /** A slice per turn of the event loop, so that a large deletion stalls nobody. */
   async #delete(query: TaskQuery): Promise<number> {
-    const rows = await query.select('key').execute();
-    for (const keys of inStatements(rows.map((row) => row.key))) {
+    const portions = await inPortions(this.database, await keysOf(query), LIMITS.listedBytes);
+    for (const keys of portions.flatMap((portion) => [...inStatements(portion)])) {
       await nextTurn();
       await this.database.transaction().execute(async (transaction) => {
         const submitted = await transaction
@@ -151,18 +153,28 @@ export abstract class SqlTaskStore implements TaskStore {
         await transaction.deleteFrom('tasks').where('key', 'in', keys).execute();
       });
     }
-    return rows.length;
+    return portions.flat().length;
   }
 
   load(query: TaskQuery): Promise<Task[]> {
     return loadTasks(this.database, query);
   }
 
-  #scoped({ agentId, callerId }: Scope, { contextId, states, updatedSince }: TaskFilter = {}): TaskQuery {
+  /** As many of the first tasks of `query` as fit in `bytes`, and at least one. */
+  async loadFirst(query: TaskQuery, bytes: number): Promise<Task[]> {
+    const [keys] = await inPortions(this.database, await keysOf(query), bytes);
+    return keys ? this.load(query.clearWhere().where('key', 'in', keys)) : [];
+  }
+
+  #scoped(
+    { agentId, callerId }: Scope,
+    { ids, contextId, states, updatedSince }: TaskFilter = {},
+  ): TaskQuery {
     let query: TaskQuery = this.database
       .selectFrom('tasks')
       .where('agent_id', '=', agentId)
       .where('caller_id', '=', callerId);
+    if (ids) query = query.where('id', 'in', ids);
     if (contextId !== undefined) query = inContext(query, contextId);
     if (states) query = inStates(query, states);
     return updatedSince === undefined ? query : query.where('updated_at', '>=', updatedSince);
@@ -207,6 +219,10 @@ export function inStates(query: TaskQuery, states: TaskState[]): TaskQuery {
   const matching = query.where('state', 'in', states);
   // The planner uses the partial index on state only when it sees that index's own condition.
   return states.includes('completed') ? matching : matching.where('state', '!=', sql.lit('completed'));
+}
+
+async function keysOf(query: TaskQuery): Promise<number[]> {
+  return (await query.select('key').execute()).map((row) => row.key);
 }
 
 function parseEvent(row: { event: string }): TaskEvent {

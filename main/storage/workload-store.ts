@@ -1,7 +1,11 @@
+import { sql } from 'kysely';
 import { PAUSED_STATES, type TaskEvent } from '../tasks/task.ts';
 import type { Database } from './database.ts';
 import { inStates } from './task-store.ts';
 import type { TaskTables } from './task-tables.ts';
+
+/** An event holds its whole result, which is too much to read for the time alone. */
+const LARGEST_EVENT_BYTES = 2 ** 20;
 
 export async function countPaused(database: Database, agentId: string): Promise<number> {
   const tasks = database.$extendTables<TaskTables>().selectFrom('tasks').where('agent_id', '=', agentId);
@@ -30,6 +34,7 @@ export async function latestRuns(
     .select(['task_key', 'event'])
     .where('task_key', 'in', latest)
     .where('type', 'in', ['started', 'completed'])
+    .where(sql<number>`octet_length(event)`, '<', LARGEST_EVENT_BYTES)
     .orderBy('task_key')
     .orderBy('sequence')
     .execute();

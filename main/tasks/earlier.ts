@@ -8,13 +8,11 @@ export async function earlierMessages(store: TaskStore, task: Task): Promise<Mes
   const referenceIds = new Set(task.history.flatMap((message) => message.referenceTaskIds ?? []));
   // Most tasks open their context, and asking that costs a fraction of the search below.
   if (referenceIds.size === 0 && !(await store.sharesContext(task))) return [];
-  const [inContext, ...referenced] = await Promise.all([
+  const found = await Promise.all([
     store.list(task, { contextId: task.contextId, states: ['completed'] }, { limit: CONTEXT_TASKS }),
-    ...[...referenceIds].map((id) => store.find(task, id)),
+    referenceIds.size > 0 ? store.list(task, { ids: [...referenceIds] }, { limit: referenceIds.size }) : [],
   ]);
-  const byKey = new Map(
-    [...inContext, ...referenced].flatMap((other) => (other ? [[other.key, other]] : [])),
-  );
+  const byKey = new Map(found.flat().map((other) => [other.key, other]));
   byKey.delete(task.key);
   return [...byKey.values()].sort((a, b) => a.key - b.key).flatMap(exchangeOf);
 }

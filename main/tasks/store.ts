@@ -7,6 +7,7 @@ export interface Scope {
 }
 
 export interface TaskFilter {
+  ids?: string[];
   contextId?: string;
   states?: TaskState[];
   updatedSince?: number;
@@ -44,7 +45,7 @@ export interface TaskStore {
   eventsAfter(key: number, sequence: number, limit: number): Promise<TaskEvent[]>;
   /** Queued and working tasks, oldest first. */
   unsettled(agentId: string): Promise<Task[]>;
-  /** Most recently changed first. */
+  /** Most recently changed first. Large tasks end a page early, so only an empty one says that none is left. */
   list(scope: Scope, filter: TaskFilter, page: Page): Promise<Task[]>;
   /** False when no other task has this one's context id. */
   sharesContext(task: Task): Promise<boolean>;
