@@ -1,30 +1,40 @@
 import { SkepError, messageOf } from '../base/errors.ts';
 import { LIMITS } from '../base/limits.ts';
 
-const [QUOTE, BACKSLASH, OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = Buffer.from('"\\[]{}');
+const [QUOTE, BACKSLASH, COMMA, COLON, OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] =
+  Buffer.from('"\\,:[]{}');
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 
-/** Counts brackets, so that a deep body is refused before any memory is spent on it. */
-function nestsDeeperThan(limit: number, bytes: Uint8Array): boolean {
+/** The index of the quote that ends the string which opens at `start`. */
+function endOfString(bytes: Uint8Array, start: number): number {
+  let index = start + 1;
+  while (index < bytes.length && bytes[index] !== QUOTE) index += bytes[index] === BACKSLASH ? 2 : 1;
+  return index;
+}
+
+/** Counts punctuation, so that a deep or crowded body is refused before time or memory is spent on it. */
+function checkShape(bytes: Uint8Array): void {
+  const { jsonDepth, jsonItems } = LIMITS;
   let depth = 0;
-  let inString = false;
+  let items = 0;
   for (let index = 0; index < bytes.length; index++) {
     const byte = bytes[index];
-    if (byte === QUOTE) inString = !inString;
-    else if (inString) index += byte === BACKSLASH ? 1 : 0;
+    const opens = byte === OPEN_LIST || byte === OPEN_OBJECT;
+    if (byte === QUOTE) index = endOfString(bytes, index);
     else if (byte === CLOSE_LIST || byte === CLOSE_OBJECT) depth--;
-    else if ((byte === OPEN_LIST || byte === OPEN_OBJECT) && ++depth > limit) return true;
+    else if (opens && ++depth > jsonDepth)
+      throw new SkepError('invalid-request', `The JSON is nested more than ${jsonDepth} deep. Flatten it.`);
+    else if ((opens || byte === COMMA || byte === COLON) && ++items > jsonItems) {
+      throw new SkepError(
+        'invalid-request',
+        `The JSON holds more than ${jsonItems.toLocaleString('en')} keys and values. Send the data as text or as a file.`,
+      );
+    }
   }
-  return false;
 }
 
 export function parseJson(bytes: Uint8Array): unknown {
-  if (nestsDeeperThan(LIMITS.jsonDepth, bytes)) {
-    throw new SkepError(
-      'invalid-request',
-      `The JSON is nested more than ${LIMITS.jsonDepth} deep. Flatten it.`,
-    );
-  }
+  checkShape(bytes);
   try {
     return JSON.parse(utf8.decode(bytes));
   } catch (error) {
