@@ -9,7 +9,9 @@ export const HOST_SOURCE = 'host';
 const FLUSH_MS = 200;
 const LINE_CHARS = 8_000;
 const LINES_PER_SOURCE = 20_000;
-const PRUNE_EVERY = 1_000;
+const BYTES_PER_SOURCE = 16 * 2 ** 20;
+/** A log is pruned at its first write, and then whenever it has grown by this share of a bound. */
+const SLACK = 1 / 20;
 
 /** The host's and the agents' logs: redacted, written in batches, and bounded on disk. */
 export class Logbook {
@@ -18,7 +20,7 @@ export class Logbook {
   readonly stored = new Listeners<[]>();
   readonly #store: LogStore;
   readonly #redactor: Redactor;
-  readonly #sincePruning = new Map<string, number>();
+  readonly #sincePruning = new Map<string, { lines: number; bytes: number }>();
   #pending: Omit<LogLine, 'id'>[] = [];
   #timer?: NodeJS.Timeout;
   #closed = false;
@@ -57,17 +59,25 @@ export class Logbook {
     try {
       await this.#store.append(lines);
       this.stored.notify();
-      for (const [source, own] of Map.groupBy(lines, (line) => line.source))
-        await this.#prune(source, own.length);
+      for (const [source, own] of Map.groupBy(lines, (line) => line.source)) await this.#prune(source, own);
     } catch (error) {
       const text = `Could not store ${lines.length} log lines: ${messageOf(error)}`;
       this.lines.notify({ source: HOST_SOURCE, at: Date.now(), level: 'error', text });
     }
   }
 
-  async #prune(source: string, added: number): Promise<void> {
-    const count = (this.#sincePruning.get(source) ?? PRUNE_EVERY) + added;
-    this.#sincePruning.set(source, count < PRUNE_EVERY ? count : 0);
-    if (count >= PRUNE_EVERY) await this.#store.keepNewest(source, LINES_PER_SOURCE);
+  async #prune(source: string, added: { text: string }[]): Promise<void> {
+    const grown = this.#sincePruning.get(source) ?? { lines: Infinity, bytes: Infinity };
+    this.#sincePruning.set(source, grown);
+    grown.lines += added.length;
+    for (const { text } of added) grown.bytes += Buffer.byteLength(text);
+    if (grown.lines >= LINES_PER_SOURCE * SLACK) {
+      grown.lines = 0;
+      await this.#store.keepNewest(source, LINES_PER_SOURCE);
+    }
+    if (grown.bytes >= BYTES_PER_SOURCE * SLACK) {
+      grown.bytes = 0;
+      await this.#store.keepNewestBytes(source, BYTES_PER_SOURCE);
+    }
   }
 }

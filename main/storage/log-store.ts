@@ -59,4 +59,21 @@ export class LogStore {
       .where('id', '<=', own.orderBy('id', 'desc').limit(1).offset(count))
       .execute();
   }
+
+  /** Reads the size of every line of `source`, so it costs more than `keepNewest`. */
+  async keepNewestBytes(source: string, bytes: number): Promise<void> {
+    const sizes = this.#database
+      .selectFrom('logs')
+      .select(['id', sql<number>`sum(octet_length(text)) over (order by id desc)`.as('total')])
+      .where('source', '=', source);
+    const newestPast = this.#database
+      .selectFrom(sizes.as('sizes'))
+      .select(({ fn }) => fn.max('id').as('id'))
+      .where('total', '>', bytes);
+    await this.#database
+      .deleteFrom('logs')
+      .where('source', '=', source)
+      .where('id', '<=', newestPast)
+      .execute();
+  }
 }

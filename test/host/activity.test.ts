@@ -72,3 +72,24 @@ test("a chatty agent's log is bounded and pushes out nobody else's", async () =>
   expect([lines.length, lines.at(-1)!.text]).toEqual([20_000, 'line 24999']);
   expect(await api.logs.list.query({ search: 'KEPT' })).toHaveLength(1);
 });
+
+test('long lines are cut, and a log of them is bounded in bytes', async () => {
+  const { api, agent } = await hostWithTasks();
+  for (let index = 0; index < 1000; index++) agent.log.debug(`${index} ${'蜂'.repeat(9000)}`);
+  const lines = await api.logs.list.query({ source: agent.id, limit: 1000 });
+  const bytes = Buffer.byteLength(lines.map(({ text }) => text).join(''));
+  expect(lines.at(-1)!.text).toBe(`999 ${'蜂'.repeat(7996)}`);
+  expect(Math.ceil(bytes / 2 ** 20)).toBe(16);
+});
+
+test("an agent's heartbeats are kept for a week", async () => {
+  const { agent, host } = await hostWithTasks();
+  const day = 86_400_000;
+  const minute = { latencyMs: 1, misses: 0, restarts: 0, finished: 0, queued: 0, memoryBytes: null };
+  for (let count = 1; count <= 30; count++)
+    await host.vitals.append(agent.id, { ...minute, at: count * day });
+  const kept = await host.vitals.read(agent.id, 0, day);
+  expect(kept.map(({ at }) => at / day).filter((count) => count <= 30)).toEqual([
+    23, 24, 25, 26, 27, 28, 29, 30,
+  ]);
+});

@@ -83,6 +83,9 @@ describe.each(DATABASES)('on %s', (kind) => {
     const [first, ...rest] = await store.read({ limit: 9 });
     expect(rest).toMatchObject([{ text: 'a\0b' }]);
     expect(await store.read({ after: first!.id, limit: 9 })).toEqual(rest);
+    await store.append(['蜜蜂', '蜂'].map((text) => ({ source: 'host', at: NOW, level: 'info', text })));
+    await store.keepNewestBytes('host', 9);
+    expect(await store.read({ limit: 9 })).toMatchObject([{ text: '蜜蜂' }, { text: '蜂' }]);
   });
 
   test('vitals and spending add up to numbers', async () => {
