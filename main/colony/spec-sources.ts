@@ -1,8 +1,9 @@
 import { readFile, stat } from 'node:fs/promises';
-import { LineCounter, isNode, parseDocument, visit, type Document } from 'yaml';
+import { LineCounter, isNode, isScalar, parseDocument, visit, type Document } from 'yaml';
 import { messageOf } from '../base/errors.ts';
 import { LIMITS } from '../base/limits.ts';
 import { decodeText } from '../base/text.ts';
+import { checkStructure, sizeFault } from '../base/yaml-checks.ts';
 import { BeeError, ErrorCodes } from './errors.ts';
 import { beeSpecSchema, type BeeSpec } from './spec.ts';
 
@@ -37,9 +38,14 @@ export function checkSpec(
 
 /** As in a shell, the default also stands in for a variable that is set but empty. */
 function interpolate(text: string, env: Environment): string {
-  return text.replace(/\$\{(\w+)(?::-([^}]*))?\}/g, (_, name: string, fallback = '') =>
-    String((Object.hasOwn(env, name) && env[name]) || fallback),
-  );
+  // Each `${` after the last brace would search to the end in vain.
+  const end = text.lastIndexOf('}') + 1;
+  const filled = text
+    .slice(0, end)
+    .replace(/\$\{(\w+)(?::-([^}]*))?\}/g, (_, name: string, fallback = '') =>
+      String((Object.hasOwn(env, name) && env[name]) || fallback),
+    );
+  return filled + text.slice(end);
 }
 
 /** Where the value is, or for a missing one, the nearest thing that should hold it. */
@@ -66,17 +72,29 @@ async function readSpecFile(
   env: Environment,
 ): Promise<{ value: unknown; locate: (path: PropertyKey[]) => string }> {
   const lineCounter = new LineCounter();
-  const document = parseDocument(await readSpecText(file), { lineCounter, prettyErrors: false, merge: true });
+  const text = await readSpecText(file);
+  const tooMuch = sizeFault(text);
+  if (tooMuch) throw invalid(`${file}: ${tooMuch}`);
+  const document = parseDocument(text, {
+    lineCounter,
+    prettyErrors: false,
+    uniqueKeys: false,
+    merge: true,
+    logLevel: 'error',
+  });
   const at = (offset: number): string => `${file}:${lineCounter.linePos(offset).line}`;
   const [fault] = document.errors;
   if (fault) throw invalid(`${at(fault.pos[0])}: ${fault.message}.`);
+  checkStructure(document, (offset, message) => {
+    throw invalid(`${at(offset)}: ${message}`);
+  });
   // After parsing, so that a variable's value is never read as YAML.
   visit(document, {
     Scalar(key, node) {
       if (key !== 'key' && typeof node.value === 'string') node.value = interpolate(node.value, env);
     },
     // A key with nothing after it, as when its lines are commented out, takes its default.
-    Pair: (_, pair) => (isNode(pair.value) && pair.value.toJSON() === null ? visit.REMOVE : undefined),
+    Pair: (_, pair) => (isScalar(pair.value) && pair.value.value === null ? visit.REMOVE : undefined),
   });
   try {
     const value: unknown = document.toJS();

@@ -1,15 +1,6 @@
-import {
-  Lexer,
-  LineCounter,
-  isCollection,
-  isMap,
-  isScalar,
-  parseDocument,
-  visit,
-  type Document,
-  type YAMLError,
-} from 'yaml';
+import { LineCounter, isMap, isScalar, parseDocument, visit, type Document, type YAMLError } from 'yaml';
 import { messageOf } from '../base/errors.ts';
+import { checkStructure, sizeFault } from '../base/yaml-checks.ts';
 import { canonicalName } from './field-names.ts';
 import { definitionFormat } from './layout.ts';
 import { quoteProse } from './loose-yaml.ts';
@@ -45,9 +36,6 @@ export function yamlSpan(name: string, lines: string[]): { start: number; end: n
   return { start: first + 1, end: lines.findIndex((line, index) => index > first && isFence(line)) };
 }
 
-/** About 4,000 fields, which parse in a moment. A block of text counts as one, however long it is. */
-const MAX_YAML_TOKENS = 30_000;
-
 const REMEDIES: Partial<Record<YAMLError['code'], string>> = {
   TAB_AS_INDENT: 'Indent with spaces.',
   BAD_INDENT: 'Line up the items of one list or map, and close every bracket.',
@@ -57,27 +45,6 @@ const REMEDIES: Partial<Record<YAMLError['code'], string>> = {
 };
 
 type Report = (severity: SkillProblem['severity'], offset: number, message: string) => void;
-
-/** The library allows circular values, and its own check for repeated keys takes quadratic time. */
-function checkStructure(document: Document, report: Report): void {
-  visit(document, {
-    Alias(_, { source, range }, ancestors) {
-      if (ancestors.some((node) => isCollection(node) && node.anchor === source)) {
-        report('error', range?.[0] ?? 0, `*${source} contains itself. Write the value out in full.`);
-      }
-    },
-    Map(_, map) {
-      const seen = new Set<unknown>();
-      for (const { key } of map.items) {
-        if (!isScalar(key)) continue;
-        if (seen.has(key.value)) {
-          report('error', key.range?.[0] ?? 0, `"${String(key.value)}" is set twice. Remove one of them.`);
-        }
-        seen.add(key.value);
-      }
-    },
-  });
-}
 
 function literalValues(document: Document): Record<string, unknown> {
   visit(document, {
@@ -120,7 +87,7 @@ function parseFields(file: string, source: string, firstLine: number): Omit<Defi
       const remedy = REMEDIES[code] ?? 'Check the indentation, and put text with punctuation in quotes.';
       report('error', pos[0], `The YAML cannot be read: ${cause}. ${remedy}`);
     } else if (isMap(contents)) {
-      checkStructure(document, report);
+      checkStructure(document, (offset, message) => report('error', offset, message));
       const values = document.toJS() as Record<string, unknown>;
       const literals = literalValues(document);
       for (const { key: node, value } of contents.items) {
@@ -164,12 +131,8 @@ export function parseDefinition({ name, text }: DefinitionFile): Definition {
   if (!span) return { fields: new Map(), body: text.trim(), problems: [] };
   if (span.end === -1) return broken(span.start, 'The front matter never ends. Add a line of --- after it.');
   const yaml = lines.slice(span.start, span.end).join('\n');
-  if (!new Lexer().lex(yaml).drop(MAX_YAML_TOKENS).next().done) {
-    return broken(
-      1,
-      'The YAML holds more than about 4,000 fields and items. Move its data into a file of its own.',
-    );
-  }
+  const fault = sizeFault(yaml);
+  if (fault) return broken(1, fault);
   const body = definitionFormat(name) === 'yaml' ? '' : lines.slice(span.end + 1).join('\n');
   return { ...parseFields(name, yaml, span.start), body: body.trim() };
 }

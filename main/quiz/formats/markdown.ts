@@ -43,9 +43,10 @@ function escaped(text: string): string {
 const inline = new MarkdownIt();
 
 const QUESTION_START = /^(?:#{1,6} *\**|\*\*)(?:Question|Q|问题|第) ?\d+ ?题?\**[.:：)]?\**/im;
-const OPTION = /^(?:[-*] +)?\**\(?([A-D])[).、]\**\s*(.+)$/;
+// Without the s flag, a stray line separator makes these backtrack in quadratic time.
+const OPTION = /^(?:[-*] +)?\**\(?([A-D])[).、]\**\s*(.+)$/s;
 const ANSWER = /^\W*(?:Correct Answer|Answer|正确答案|答案)\W+([A-D])\b/i;
-const EXPLANATION = /^\W*(?:Explanation|解析)\**[:：]\**\s*(.*)$/i;
+const EXPLANATION = /^\W*(?:Explanation|解析)\**[:：]\**\s*(.*)$/is;
 
 /** Reads a quiz in Markdown, as this package or a stock Bindu quiz agent writes it. All of it, or nothing. */
 export function fromMarkdown(markdown: string): Quiz | undefined {
