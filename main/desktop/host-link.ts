@@ -51,6 +51,8 @@ async function spawnHost(home: string, signal: AbortSignal): Promise<HostLink> {
   const host = await launch({
     ...program,
     command: process.env.SKEP_NODE || program.command,
+    // Left to itself, a busy host takes 128 MiB for new objects alone.
+    args: ['--max-semi-space-size=8', ...program.args],
     graceMs: SHUTDOWN_MS,
     // The ready line carries the token, so it is not passed on.
     onLine: (line, stream) => (stream === 'stdout' ? onReady() : console.error(line)),
