@@ -50,8 +50,6 @@ export async function adoptSkills(
     await agents.setSkills(agent, [...byFolder.values()]);
     return [agent.id];
   }
-  const adding = together
-    ? [agents.add({ skills })]
-    : skills.map((skill) => (skill.linked ? agents.link(skill.folder) : agents.add({ skills: [skill] })));
-  return (await Promise.all(adding)).map(({ id }) => id);
+  const added = together ? [await agents.add({ skills })] : await agents.addEach(skills);
+  return added.map(({ id }) => id);
 }

@@ -39,8 +39,9 @@ export class AgentSkills implements Disposable {
     this.#onChange = onChange;
   }
 
-  async hold(sources: SkillSource[]): Promise<void> {
-    const reports = await Promise.all(sources.map(({ folder }) => loadSkill(folder)));
+  /** `justRead` spares reading the folders again. */
+  async hold(sources: SkillSource[], justRead?: SkillReport[]): Promise<void> {
+    const reports = justRead ?? (await Promise.all(sources.map(({ folder }) => loadSkill(folder))));
     const stored = await Promise.all(reports.map((report) => this.#storedInPlaceOf(report)));
     this[Symbol.dispose]();
     const before = new Map(this.held.map((held) => [held.folder, held.skill]));

@@ -1,13 +1,13 @@
 import { randomUUID } from 'node:crypto';
-import { realpathSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { SkepError } from '../base/errors.ts';
 import { KeyedLock } from '../base/keyed-lock.ts';
 import { freePort } from '../base/listen.ts';
 import { unshareable } from '../cluster/errors.ts';
+import { makeDid } from '../identity/did.ts';
 import { isInside } from '../skills/layout.ts';
 import { loadSkill } from '../skills/load.ts';
-import type { Skill } from '../skills/skill.ts';
+import type { SkillReport } from '../skills/skill.ts';
 import type { AgentRecord, CodeSource, SkillSource } from '../storage/agent-store.ts';
 import { agentSettingsSchema, type AgentSettings } from './agent-settings.ts';
 import { unusableSkill } from './agent-skills.ts';
@@ -75,10 +75,19 @@ export class Agents {
     return this.#inTurn(async () => this.#create({ ...agent, skills: await this.#own(agent.skills) }));
   }
 
-  /** The same folder is the same agent every time, even after it was removed. */
-  async link(path: string): Promise<HostedAgent> {
-    const own = await this.#own([{ folder: realpathSync.native(path), linked: true }]);
-    return this.findOrAdd(({ skills }) => skills[0]?.folder === own[0]?.folder, { skills: own });
+  /** An agent for each skill, by its real path. The same folder is the same agent every time, even after it was removed. */
+  async addEach(sources: SkillSource[]): Promise<HostedAgent[]> {
+    const own = new Map((await this.#own(sources)).map((skill) => [skill.folder, skill]));
+    const folderOf = ({ record }: HostedAgent): string | undefined => record.skills[0]?.folder;
+    return this.#inTurn(async () => {
+      const known = Map.groupBy([...this.all(), ...this.removed()], folderOf);
+      const fresh = [...own.values()].filter(({ folder }) => !known.has(folder));
+      for (const agent of await this.#createAll(fresh.map((skill) => ({ skills: [skill] }))))
+        known.set(folderOf(agent), [agent]);
+      const agents = [...own.keys()].flatMap((folder) => known.get(folder)?.[0] ?? []);
+      for (const agent of agents) await this.#restore(agent);
+      return agents;
+    });
   }
 
   /** A match that was removed is restored. */
@@ -212,23 +221,41 @@ export class Agents {
     return this.#host.sharing?.takeIn(skills) ?? skills;
   }
 
-  async #create({ name: wanted, author, skills, code, settings = {} }: NewAgent): Promise<HostedAgent> {
-    if (code && this.#host.sharing) throw unshareable('An agent written in code');
-    agentSettingsSchema.parse(settings);
-    const [first] = await Promise.all(skills.map(readUsable));
-    const id = randomUUID();
-    const name = this.#freeName(wanted ?? first?.name ?? 'agent');
-    const { did } = await this.#host.identities.create({ id, name, author: author ?? first?.author });
-    const record = { id, name, did, skills, code, settings, wantedRunning: false, createdAt: Date.now() };
-    await this.#host.agentStore.save(record);
-    return this.#open(record);
+  async #create(agent: NewAgent): Promise<HostedAgent> {
+    const [created] = await this.#createAll([agent]);
+    return created as HostedAgent;
   }
 
-  async #open(record: AgentRecord): Promise<HostedAgent> {
+  /** Together, so that a thousand agents cost a few writes of the vault and the database, not thousands. */
+  async #createAll(agents: NewAgent[]): Promise<HostedAgent[]> {
+    const reports = await Promise.all(
+      agents.map(async ({ skills, code, settings = {} }) => {
+        if (code && this.#host.sharing) throw unshareable('An agent written in code');
+        agentSettingsSchema.parse(settings);
+        return Promise.all(skills.map(readUsable));
+      }),
+    );
+    const claimName = this.#nameClaims();
+    const subjects = agents.map(({ name, author, ...rest }, index) => ({
+      ...rest,
+      id: randomUUID(),
+      name: claimName(name ?? reports[index]?.[0]?.skill?.name ?? 'agent'),
+      author: author ?? reports[index]?.[0]?.skill?.author,
+    }));
+    await this.#host.identities.create(subjects);
+    const records = subjects.map(({ author, settings = {}, ...rest }): AgentRecord => {
+      const did = makeDid({ ...rest, author });
+      return { ...rest, did, settings, wantedRunning: false, createdAt: Date.now() };
+    });
+    await Promise.all(records.map((record) => this.#host.agentStore.save(record)));
+    return Promise.all(records.map((record, index) => this.#open(record, reports[index])));
+  }
+
+  async #open(record: AgentRecord, justRead?: SkillReport[]): Promise<HostedAgent> {
     const agent = new HostedAgent(this.#host, record);
     agent.override(this.#overrides);
     this.#agents.set(record.id, agent);
-    if (!record.removedAt) await agent.skills.hold(record.skills);
+    if (!record.removedAt) await agent.skills.hold(record.skills, justRead);
     await agent.engine.recover();
     this.#host.changes.notify('agents');
     return agent;
@@ -238,20 +265,24 @@ export class Agents {
     const { removedAt, name, skills } = agent.record;
     if (!removedAt) return agent;
     await agent.skills.hold(skills);
-    await agent.save({ removedAt: undefined, name: this.#freeName(name) });
+    await agent.save({ removedAt: undefined, name: this.#nameClaims()(name) });
     return agent;
   }
 
-  #freeName(wanted: string): string {
+  /** The function that it returns gives out each free name once. */
+  #nameClaims(): (wanted: string) => string {
     const taken = new Set(this.all().map(({ record }) => record.name.toLowerCase()));
-    let name = wanted;
-    for (let number = 2; taken.has(name.toLowerCase()); number += 1) name = `${wanted}-${number}`;
-    return name;
+    return (wanted) => {
+      let name = wanted;
+      for (let number = 2; taken.has(name.toLowerCase()); number += 1) name = `${wanted}-${number}`;
+      taken.add(name.toLowerCase());
+      return name;
+    };
   }
 }
 
-async function readUsable({ folder }: SkillSource): Promise<Skill> {
+async function readUsable({ folder }: SkillSource): Promise<SkillReport> {
   const report = await loadSkill(folder);
   if (!report.skill) throw unusableSkill(report);
-  return report.skill;
+  return report;
 }

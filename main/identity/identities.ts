@@ -45,12 +45,11 @@ export class Identities {
     return this.#turns.add(async () => this.#ownerDid.set((await this.#load(did)).did));
   }
 
-  /** The same arguments give the same identity again. */
-  create(subject: { id: string; name: string; author?: string }): Promise<Identity> {
-    const did = makeDid(subject);
-    return this.#turns.add(async () =>
-      (await this.#store.get(did)) ? this.#load(did) : this.#keep({ did }),
-    );
+  /** An identity for each subject. The same subject gives the same identity again. */
+  create(subjects: { id: string; name: string; author?: string }[]): Promise<Identity[]> {
+    const make = async (did: string): Promise<Identity> =>
+      (await this.#store.get(did)) ? this.#load(did) : this.#keep({ did });
+    return this.#turns.add(() => Promise.all(subjects.map(makeDid).map(make)));
   }
 
   load(did: string): Promise<Identity> {

@@ -1,6 +1,6 @@
 import { randomBytes, randomUUID } from 'node:crypto';
 import { join } from 'node:path';
-import { setTimeout as delay } from 'node:timers/promises';
+import { setImmediate as nextTurn, setTimeout as delay } from 'node:timers/promises';
 import PQueue from 'p-queue';
 import { z } from 'zod';
 import { SkepError, messageOf } from '../base/errors.ts';
@@ -31,6 +31,8 @@ export interface VaultStatus {
   keychainProblem?: string;
 }
 
+type Edit = (secrets: Map<string, string>) => void;
+
 interface Lock {
   protection: Protection;
   key: Buffer;
@@ -42,6 +44,9 @@ export class Vault {
   readonly handled = new Listeners<[secret: string]>();
   readonly #place: VaultPlace;
   readonly #writes = new PQueue({ concurrency: 1 });
+  /** Changes that wait for a write. It is of the whole file, so they share one. */
+  readonly #edits: Edit[] = [];
+  #nextWrite?: Promise<void>;
   readonly #unlocked = Promise.withResolvers<void>();
   #keychainCall = new AbortController();
   #keychainProblem: string | undefined;
@@ -145,13 +150,20 @@ export class Vault {
     return file ? this.#unseal(file, lock) : secrets;
   }
 
-  #change(edit: (secrets: Map<string, string>) => void): Promise<void> {
-    const change = async (): Promise<void> => {
-      const edited = new Map(await this.#latest());
-      edit(edited);
-      await this.#save(this.#contents().lock, edited);
-    };
-    return this.#writes.add(() => this.#place.exclusively?.(change) ?? change());
+  #change(edit: Edit): Promise<void> {
+    this.#edits.push(edit);
+    return (this.#nextWrite ??= this.#writes.add(async () => {
+      // Lets the callers of this turn join in.
+      await nextTurn();
+      this.#nextWrite = undefined;
+      const edits = this.#edits.splice(0);
+      const change = async (): Promise<void> => {
+        const edited = new Map(await this.#latest());
+        for (const each of edits) each(edited);
+        await this.#save(this.#contents().lock, edited);
+      };
+      return this.#place.exclusively?.(change) ?? change();
+    }));
   }
 
   async #save(lock: Lock, secrets: ReadonlyMap<string, string>): Promise<void> {

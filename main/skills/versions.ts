@@ -7,7 +7,6 @@ export function digestOf(...texts: string[]): string {
 }
 
 /** Keeps the text behind `skill.revision`, so that what a task ran can be looked up, and run again after a broken edit. */
-export async function recordVersion(store: SkillStore, { folder, revision, sources }: Skill): Promise<void> {
-  await store.addVersion(folder, revision, sources);
-  await store.markTaken(folder, revision);
+export function recordVersion(store: SkillStore, { folder, revision, sources }: Skill): Promise<void> {
+  return store.takeVersion(folder, revision, sources);
 }

@@ -6,8 +6,12 @@ import { definitionNames, loadSkill } from './load.ts';
 import type { SkillReport } from './skill.ts';
 
 const POLL_MS = 500;
+/** With over a hundred folders each is looked at less often, so that the polling stays at a small share of a core. */
+const POLL_MS_PER_FOLDER = 5;
 /** Editors save in several steps; a state that lasts this long is the finished one. */
 const SETTLE_MS = 50;
+
+let watched = 0;
 
 async function fingerprint(folder: string): Promise<string> {
   try {
@@ -22,19 +26,18 @@ async function fingerprint(folder: string): Promise<string> {
 }
 
 /**
- * Reports once at the start, so that no edit slips in before the watch, and then after every change to the
+ * Reports at its first look, so that no edit slips in before the watch, and then after every change to the
  * definition files. It polls, because change events stop when a folder is replaced and never come from network drives.
  */
 export function watchSkill(folder: string, onReport: (report: SkillReport) => void): { stop(): void } {
   let stopped = false;
   async function poll(): Promise<void> {
     let reported: string | undefined;
-    while (!stopped) {
+    for (;;) {
+      await sleep(Math.max(POLL_MS, watched * POLL_MS_PER_FOLDER), undefined, { ref: false });
+      if (stopped) return;
       const seen = await fingerprint(folder);
-      if (seen === reported) {
-        await sleep(POLL_MS, undefined, { ref: false });
-        continue;
-      }
+      if (seen === reported) continue;
       await sleep(SETTLE_MS, undefined, { ref: false });
       const report = await loadSkill(folder);
       if (seen !== (await fingerprint(folder)) || stopped) continue;
@@ -42,9 +45,11 @@ export function watchSkill(folder: string, onReport: (report: SkillReport) => vo
       onReport(report);
     }
   }
+  watched += 1;
   void poll();
   return {
     stop() {
+      if (!stopped) watched -= 1;
       stopped = true;
     },
   };

@@ -1,5 +1,6 @@
 import type { Kysely } from 'kysely';
 import type { Database } from './database.ts';
+import { sharedCommits } from './shared-commits.ts';
 
 export interface SkillSource {
   folder: string;
@@ -51,8 +52,10 @@ type AgentTables = {
 
 export class AgentStore {
   readonly #database: Kysely<AgentTables>;
+  readonly #commit: ReturnType<typeof sharedCommits>;
 
   constructor(database: Database) {
+    this.#commit = sharedCommits(database);
     this.#database = database.$extendTables<AgentTables>();
   }
 
@@ -88,11 +91,11 @@ export class AgentStore {
       created_at: agent.createdAt,
       removed_at: agent.removedAt ?? null,
     };
-    await this.#database
+    const upsert = this.#database
       .insertInto('agents')
       .values(row)
-      .onConflict((conflict) => conflict.column('id').doUpdateSet(row))
-      .execute();
+      .onConflict((conflict) => conflict.column('id').doUpdateSet(row));
+    await this.#commit([upsert]);
   }
 
   /** Its logs and heartbeats go with it. */

@@ -1,5 +1,6 @@
 import type { Kysely } from 'kysely';
 import type { Database } from './database.ts';
+import { sharedCommits } from './shared-commits.ts';
 
 export interface IdentityRecord {
   did: string;
@@ -13,8 +14,10 @@ type Tables = { identities: { did: string; public_key: string; retired_keys: str
 
 export class IdentityStore {
   readonly #tables: Kysely<Tables>;
+  readonly #commit: ReturnType<typeof sharedCommits>;
 
   constructor(database: Database) {
+    this.#commit = sharedCommits(database);
     this.#tables = database.$extendTables<Tables>();
   }
 
@@ -41,10 +44,10 @@ export class IdentityStore {
       retired_keys: JSON.stringify(retiredKeys),
       created_at: createdAt,
     };
-    await this.#tables
+    const upsert = this.#tables
       .insertInto('identities')
       .values(row)
-      .onConflict((conflict) => conflict.column('did').doUpdateSet(row))
-      .execute();
+      .onConflict((conflict) => conflict.column('did').doUpdateSet(row));
+    await this.#commit([upsert]);
   }
 }

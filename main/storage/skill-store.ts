@@ -1,5 +1,6 @@
-import type { Kysely } from 'kysely';
+import type { Compilable, Kysely } from 'kysely';
 import type { Database } from './database.ts';
+import { sharedCommits } from './shared-commits.ts';
 
 export interface SkillDraft {
   path: string;
@@ -7,6 +8,8 @@ export interface SkillDraft {
   /** The digest of the file that the draft began from; null for a new file. */
   base: string | null;
 }
+
+type Files = { name: string; text: string }[];
 
 type Tables = {
   skill_versions: {
@@ -23,32 +26,29 @@ type Tables = {
 /** Earlier versions of a skill's files, and text that is not saved yet. */
 export class SkillStore {
   readonly #tables: Kysely<Tables>;
+  readonly #commit: ReturnType<typeof sharedCommits>;
 
   constructor(database: Database) {
+    this.#commit = sharedCommits(database);
     this.#tables = database.$extendTables<Tables>();
   }
 
   /** A revision that is already known keeps its date. */
-  async addVersion(folder: string, revision: string, files: { name: string; text: string }[]): Promise<void> {
-    const created_at = Date.now();
-    await this.#tables
-      .insertInto('skill_versions')
-      .values(files.map(({ name, text }) => ({ folder, path: name, revision, text, created_at })))
-      .onConflict((conflict) => conflict.doNothing())
-      .execute();
+  addVersion(folder: string, revision: string, files: Files): Promise<void> {
+    return this.#commit([this.#insertion(folder, revision, files)]);
   }
 
-  /** Notes that an agent now runs this stored revision. */
-  async markTaken(folder: string, revision: string): Promise<void> {
-    await this.#tables
+  /** Also notes that an agent now runs this revision. */
+  takeVersion(folder: string, revision: string, files: Files): Promise<void> {
+    const marking = this.#tables
       .updateTable('skill_versions')
       .set({ taken_at: Date.now() })
-      .where((where) => where.and({ folder, revision }))
-      .execute();
+      .where((where) => where.and({ folder, revision }));
+    return this.#commit([this.#insertion(folder, revision, files), marking]);
   }
 
-  /** The files of the revision that was last marked, if any was. */
-  lastTaken(folder: string): Promise<{ name: string; text: string }[]> {
+  /** The files of the revision that was last taken, if any was. */
+  lastTaken(folder: string): Promise<Files> {
     const ofFolder = this.#tables.selectFrom('skill_versions').where('folder', '=', folder);
     const newest = ofFolder
       .select('revision')
@@ -106,5 +106,13 @@ export class SkillStore {
       .deleteFrom('skill_drafts')
       .where((where) => where.and({ folder, path }))
       .execute();
+  }
+
+  #insertion(folder: string, revision: string, files: Files): Compilable {
+    const created_at = Date.now();
+    return this.#tables
+      .insertInto('skill_versions')
+      .values(files.map(({ name, text }) => ({ folder, path: name, revision, text, created_at })))
+      .onConflict((conflict) => conflict.doNothing());
   }
 }

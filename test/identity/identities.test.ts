@@ -11,23 +11,23 @@ const quiz = { id: randomUUID(), name: 'Quiz' };
 
 test('the owner and an agent keep their DIDs and keys across a restart', async () => {
   const { identities, database, home } = await openAccess();
-  const [owner, racedOwner, agent] = await Promise.all([
+  const [owner, racedOwner, [agent]] = await Promise.all([
     identities.owner(),
     identities.owner(),
-    identities.create(quiz),
+    identities.create([quiz]),
   ]);
   expect(racedOwner.did).toBe(owner.did);
   expect(agent.did).toBe(`did:bindu:skep:quiz:${quiz.id}`);
 
   const restarted = (await openAccess(database, home)).identities;
   expect((await restarted.owner()).sign(bytes)).toBe(owner.sign(bytes));
-  expect((await restarted.create(quiz)).publicKey).toBe(agent.publicKey);
+  expect((await restarted.create([quiz]))[0].publicKey).toBe(agent.publicKey);
   expect(verifySignature(agent.publicKey, bytes, (await restarted.load(agent.did)).sign(bytes))).toBe(true);
 });
 
 test('rotation keeps the DID, reaches whoever holds the identity, and remembers the old public key', async () => {
   const { identities } = await openAccess();
-  const agent = await identities.create(quiz);
+  const [agent] = await identities.create([quiz]);
   const { did, publicKey: oldKey } = agent;
   const oldExport = await identities.export(did, 'correct horse');
   await identities.rotate(did);
@@ -40,7 +40,7 @@ test('rotation keeps the DID, reaches whoever holds the identity, and remembers 
 
 test('an export opens on another host, with its passphrase only', async () => {
   const [here, there] = [(await openAccess()).identities, (await openAccess()).identities];
-  const agent = await here.rotate((await here.create(quiz)).did);
+  const agent = await here.rotate((await here.create([quiz]))[0].did);
   const file = await here.export(agent.did, 'correct horse');
 
   await expect(there.import(file, 'wrong')).rejects.toMatchObject({ code: 'wrong-passphrase' });
@@ -57,7 +57,7 @@ test('an export opens on another host, with its passphrase only', async () => {
 
 test('a forgotten key is gone, and a lost one is never replaced unasked', async () => {
   const { identities, database, home } = await openAccess();
-  const [owner, agent] = [await identities.owner(), await identities.create(quiz)];
+  const [owner, [agent]] = [await identities.owner(), await identities.create([quiz])];
   await identities.forget(agent.did);
   await expect(identities.load(agent.did)).rejects.toMatchObject({ code: 'key-missing' });
 
@@ -70,7 +70,7 @@ test('a forgotten key is gone, and a lost one is never replaced unasked', async 
 
 test('the PEM pair is the same key, and the private half needs its passphrase', async () => {
   const { identities } = await openAccess();
-  const agent = await identities.create(quiz);
+  const [agent] = await identities.create([quiz]);
   const { privatePem, publicPem } = await identities.pem(agent.did, 'one-off');
   expect(privatePem).toContain('BEGIN ENCRYPTED PRIVATE KEY');
   const key = createPrivateKey({ key: privatePem, passphrase: 'one-off' });

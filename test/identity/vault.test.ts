@@ -37,9 +37,8 @@ test('without its passphrase the vault is locked, and a wrong one changes nothin
 
   const vault = await openVault({ home, passphrase: '' });
   expect(vault.status()).toEqual({ backend: 'passphrase', locked: true, needsNewPassphrase: false });
-  for (const use of [vault.get('api-key'), vault.delete('api-key'), vault.protect('mine now')]) {
-    await expect(use).rejects.toMatchObject({ code: 'vault-locked' });
-  }
+  const uses = [vault.get('api-key'), vault.delete('api-key'), vault.protect('mine now')];
+  await Promise.all(uses.map((use) => expect(use).rejects.toMatchObject({ code: 'vault-locked' })));
   await expect(vault.unlock('other')).rejects.toMatchObject({ code: 'wrong-passphrase' });
   expect(readFileSync(path, 'utf8')).toBe(stored);
 
