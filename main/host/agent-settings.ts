@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import { edgeSettingsSchema } from '../a2a/settings.ts';
 import { LIMITS } from '../base/limits.ts';
@@ -31,10 +32,15 @@ export const agentSettingsSchema = z.strictObject({
 export type AgentSettings = z.infer<typeof agentSettingsSchema>;
 
 /** The settings that a running agent reads afresh for each request. Any other takes a restart. */
-export const LIVE_SETTINGS: ReadonlySet<string> = new Set<keyof AgentSettings>([
+const LIVE_SETTINGS = new Set<keyof AgentSettings>([
   'runner',
   'model',
   'maxConcurrent',
   'maxQueued',
   'retries',
 ]);
+
+export function needsRestart(before: AgentSettings, after: AgentSettings): boolean {
+  const names = Object.keys({ ...before, ...after }) as (keyof AgentSettings)[];
+  return names.some((name) => !LIVE_SETTINGS.has(name) && !isDeepStrictEqual(before[name], after[name]));
+}

@@ -5,7 +5,7 @@ import { askHealth } from '../base/health-check.ts';
 import type { HostedAgent } from './hosted-agent.ts';
 
 /** Getters, so that an edit or a rename shows in the very next request. */
-export function servedAgent(agent: HostedAgent, plugins: EdgePlugin[]): ServedAgent {
+function servedAgent(agent: HostedAgent, plugins: EdgePlugin[]): ServedAgent {
   const { id, engine, log, host } = agent;
   return {
     id,

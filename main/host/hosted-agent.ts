@@ -13,7 +13,7 @@ import { agentStopped } from '../tasks/errors.ts';
 import type { Runner } from '../tasks/runner.ts';
 import { isFinal, textOf, type Task, type TaskEvent } from '../tasks/task.ts';
 import type { Attachment } from './agent-feature.ts';
-import { LIVE_SETTINGS, agentSettingsSchema, type AgentSettings } from './agent-settings.ts';
+import { agentSettingsSchema, needsRestart, type AgentSettings } from './agent-settings.ts';
 import { AgentSkills } from './agent-skills.ts';
 import type { Core } from './core.ts';
 import { Heartbeat } from './heartbeat.ts';
@@ -143,12 +143,7 @@ export class HostedAgent {
   async adopt(record: AgentRecord): Promise<void> {
     const [before, settings] = [this.#record, this.#settings];
     this.#apply(record, this.#overrides);
-    const names = Object.keys({ ...settings, ...this.#settings }) as (keyof AgentSettings)[];
-    this.outdated ||=
-      record.did !== before.did ||
-      names.some(
-        (name) => !LIVE_SETTINGS.has(name) && !isDeepStrictEqual(settings[name], this.#settings[name]),
-      );
+    this.outdated ||= record.did !== before.did || needsRestart(settings, this.#settings);
     if (record.removedAt) this.skills[Symbol.dispose]();
     else if (before.removedAt || !isDeepStrictEqual(record.skills, before.skills))
       await this.skills.hold(record.skills);
@@ -215,7 +210,7 @@ export class HostedAgent {
 
   /** Resolves once a start that is under way has succeeded or failed. It starts nothing. */
   async started(): Promise<void> {
-    if (this.state === 'starting') await this.#lifecycle.run('', () => Promise.resolve());
+    if (this.state === 'starting') await this.settled();
   }
 
   /** Applies what only a start reads. A stopped agent stays stopped. */

@@ -11,7 +11,7 @@ export const RECEIPT_HEADERS = ['payment-response', 'x-payment-response'];
 /** How long an authorisation that answers one of Skep's quotes is good for. */
 const QUOTE_SECONDS = 60;
 
-export const unitsSchema = z.string().regex(/^\d{1,78}$/);
+const unitsSchema = z.string().regex(/^\d{1,78}$/);
 
 /** An EIP-3009 transfer. Other kinds of payment cannot be reconciled by their nonce, and are refused. */
 export const authorizationSchema = z.object({

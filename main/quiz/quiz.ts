@@ -3,11 +3,11 @@ import { z } from 'zod';
 export const LETTERS = ['A', 'B', 'C', 'D'] as const;
 export type Letter = (typeof LETTERS)[number];
 
-export const DIFFICULTIES = ['easy', 'medium', 'hard'] as const;
+const DIFFICULTIES = ['easy', 'medium', 'hard'] as const;
 export type Difficulty = (typeof DIFFICULTIES)[number];
 
 export const DEFAULT_COUNT = 10;
-export const MAX_COUNT = 50;
+const MAX_COUNT = 50;
 export const OFFLINE_WRITER = 'offline';
 export const GAP = '_____';
 

@@ -14,7 +14,7 @@ import { BeeAgent, type TaskHandler } from '../../sdk/bee/index.ts';
 import { startHost } from '../support/host.ts';
 
 export const TOKEN = 'a colony token for tests';
-export const SILENT = createLog(() => {});
+const SILENT = createLog(() => {});
 export const SIGNED = { security: { endpoint_auth: { type: 'hmac', secret: 'an endpoint secret' } } };
 
 export function specOf(name: string, capabilities: string[], more: object = {}) {

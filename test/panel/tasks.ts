@@ -1,6 +1,6 @@
 import type { HostedAgent } from '../../main/host/hosted-agent.ts';
 
-export function submitTask(agent: HostedAgent, text: string, callerId = 'anonymous') {
+function submitTask(agent: HostedAgent, text: string, callerId = 'anonymous') {
   const parts = [{ kind: 'text' as const, text }];
   return agent.engine.submit({ callerId, message: { messageId: crypto.randomUUID(), role: 'user', parts } });
 }

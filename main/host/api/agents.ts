@@ -4,7 +4,7 @@ import { packagePath } from '../../base/package-path.ts';
 import { importSkills } from '../../skills/import.ts';
 import type { SkillSource } from '../../storage/agent-store.ts';
 import { addPath, addSkills } from '../add-path.ts';
-import { LIVE_SETTINGS } from '../agent-settings.ts';
+import { needsRestart } from '../agent-settings.ts';
 import { unusableSkill } from '../agent-skills.ts';
 import { summarize, type AgentSummary } from '../agent-summary.ts';
 import { agentProcedure, procedure, router } from './trpc.ts';
@@ -76,13 +76,9 @@ export const agentsRouter = router({
   update: agentProcedure
     .input(z.object({ settings: z.record(z.string(), z.unknown()) }))
     .mutation(async ({ ctx: { agent }, input }) => {
-      const before: Record<string, unknown> = agent.settings;
+      const before = agent.settings;
       await agent.configure(input.settings);
-      const after: Record<string, unknown> = agent.settings;
-      const changed = Object.keys(input.settings).filter(
-        (key) => JSON.stringify(before[key]) !== JSON.stringify(after[key]),
-      );
-      if (changed.some((key) => !LIVE_SETTINGS.has(key))) await agent.restart();
+      if (needsRestart(before, agent.settings)) await agent.restart();
       return summarize(agent);
     }),
 
