@@ -12,10 +12,10 @@ function loggerOf(write: (level: LogLevel, message: string, details: unknown[]) 
   return Object.fromEntries(methods) as Logger;
 }
 
-/** Writes to stderr, and debug lines only in development mode. */
+/** Writes problems to stderr, and debug lines only in development mode. */
 export function defaultLogger(devMode: boolean): Logger {
   return loggerOf((level, message, details) => {
-    if (devMode || level !== 'debug') console.error(format('%s: %s', level, message, ...details));
+    if (devMode || level !== 'debug') console[level](format('%s: %s', level, message, ...details));
   });
 }
 
