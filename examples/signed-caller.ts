@@ -1,8 +1,8 @@
 // Calls an agent as a caller with a key of its own.
 //
-//   node examples/signed-caller.ts                       makes caller-key.json and prints the next command
-//   skep callers add NAME --public-key … --json > caller.json       is run by the agent's owner
-//   node examples/signed-caller.ts http://127.0.0.1:3773 hello
+//   npx node examples/signed-caller.ts      makes caller-key.json, and prints the command that admits it
+//   npx skep callers add …                  is that command, which the agent's owner runs
+//   npx node examples/signed-caller.ts http://127.0.0.1:3773 hello
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { connectAgent, createCallerKey, resultText } from 'skep/sdk';
 
@@ -19,5 +19,5 @@ if (url) {
   console.log(resultText(task));
   console.log(`The task is ${task.status.state}, and its result is ${agent.verify(task)}.`);
 } else {
-  console.log(`skep callers add example --public-key ${publicKey} --json > caller.json`);
+  console.log(`npx skep callers add example --public-key ${publicKey} --json > caller.json`);
 }

@@ -41,16 +41,21 @@ const COMMANDS = [
   addDoctorCommand,
 ];
 
-export async function main(argv: string[]): Promise<void> {
+export function createProgram(): Command {
   const program = new Command('skep')
     .description('Hosts local AI agents. With no command, opens the app.')
     .version(VERSION)
     .configureOutput({ outputError: (text) => fail(`${text.replace(/^error: /, '')} (See --help.)`) });
   for (const addCommand of COMMANDS) addCommand(program);
+  return program;
+}
 
+export async function main(argv: string[]): Promise<void> {
   // A reader such as `head` may close the pipe early.
   process.stdout.on('error', (error) => (codeOf(error) === 'EPIPE' ? undefined : fail(messageOf(error))));
-  await program.parseAsync(argv).catch((error) => fail(messageOf(error)));
+  await createProgram()
+    .parseAsync(argv)
+    .catch((error) => fail(messageOf(error)));
 }
 
 function fail(message: string): void {

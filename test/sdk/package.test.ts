@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { packagePath } from '../../main/base/package-path.ts';
 import { projectFolder, runProgram } from '../code/support.ts';
+import { PAGES, blocksOf } from '../docs/pages.ts';
 
 const RECORD_MODULES = `const loaded = [];
   require('node:module').registerHooks({ load: (url, context, next) => (loaded.push(url), next(url, context)) });
@@ -23,12 +24,16 @@ test.for([`import('skep/sdk').then(report)`, `report(require('skep/sdk'))`])(
 );
 
 test(
-  'the emitted types compile in a strict consumer, and catch its mistakes',
+  "the emitted types compile the examples and the docs' code in a strict consumer, and catch its mistakes",
   { timeout: 180_000 },
   async () => {
-    const examples = ['shout-agent.ts', 'signed-caller.ts'].map((name) => [
+    const examples = ['shout-agent.ts', 'signed-caller.ts', 'paid-agent.ts'].map((name) => [
       name,
       readFileSync(packagePath('examples', name)),
+    ]);
+    const snippets = PAGES.flatMap((page) => blocksOf(page, 'ts')).map((code, index) => [
+      `docs-${index}.ts`,
+      code,
     ]);
     const compilerOptions = {
       strict: true,
@@ -39,7 +44,9 @@ test(
     };
     const folder = projectFolder(
       {
-        ...Object.fromEntries(examples),
+        ...Object.fromEntries([...examples, ...snippets]),
+        'given.d.ts':
+          'declare const token: string, privateKey: string, task_summary: string, agents: string[];',
         'package.json': '{ "type": "module" }',
         'tsconfig.json': JSON.stringify({ compilerOptions }),
         'wrong.ts': `import { bindufy } from 'skep/sdk';

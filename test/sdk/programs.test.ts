@@ -111,7 +111,7 @@ test('the examples run: a signed caller is admitted and calls the agent', async 
     await program.exited;
     return program.output();
   }
-  const [, command] = /^skep (.*) > caller.json/.exec(await caller())!;
+  const [, command] = /^npx skep (.*) > caller.json/.exec(await caller())!;
   writeFileSync(join(cwd, 'caller.json'), (await skep(command.split(' '), env)).stdout);
   expect(await caller(url, 'good morning')).toBe(
     'GOOD MORNING\nThe task is completed, and its result is verified.\n',
