@@ -9,6 +9,8 @@ import type { DefinitionFile, SkillProblem } from './skill.ts';
 export interface Field {
   file: string;
   line: number;
+  /** The lines of the keys under it, by canonical name. */
+  childLines: Map<string, number>;
   /** The key as written. */
   key: string;
   value: unknown;
@@ -94,7 +96,19 @@ function parseFields(file: string, source: string, firstLine: number): Omit<Defi
         if (!isScalar(node)) continue;
         const key = String(node.value);
         const line = lineAt(node.range[0]);
-        fields.set(canonicalName(key), { file, line, key, value: values[key], literal: literals[key] });
+        const childLines = new Map(
+          (isMap(value) ? value.items : []).flatMap(({ key: child }) =>
+            isScalar(child) ? [[canonicalName(String(child.value)), lineAt(child.range[0])] as const] : [],
+          ),
+        );
+        fields.set(canonicalName(key), {
+          file,
+          line,
+          childLines,
+          key,
+          value: values[key],
+          literal: literals[key],
+        });
         if (
           key === 'description' &&
           isScalar(value) &&

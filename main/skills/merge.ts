@@ -60,7 +60,7 @@ export class MergedFields {
       // Falling back to another runner would change what the agent does.
       const severity = path.endsWith('runner') ? 'error' : 'warning';
       this.report(
-        field,
+        { file: field.file, line: field.childLines.get(child ?? '') ?? field.line },
         `"${path}" has a value that cannot be used. Write it as ${kind.expected}.`,
         severity,
       );

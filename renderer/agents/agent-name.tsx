@@ -1,8 +1,9 @@
-import { Box, Group, Text } from '@mantine/core';
+import { Anchor, type AnchorProps, Box, Group, Text } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import classes from './agents.module.css';
 import { Avatar } from './avatar.tsx';
+import { useAgentNames } from './use-agents.ts';
 
 interface AgentNameProps {
   agent: { id: string; name: string; description: string };
@@ -22,5 +23,17 @@ export function AgentName({ agent: { id, name, description }, href }: AgentNameP
         </Text>
       </Box>
     </Group>
+  );
+}
+
+/** Nothing for an agent that has been removed. */
+export function AgentLink({ id, ...look }: { id: string } & AnchorProps): ReactNode {
+  const name = useAgentNames()[id];
+  return (
+    name && (
+      <Anchor component={Link} href={`/agents/${id}`} {...look}>
+        {name}
+      </Anchor>
+    )
   );
 }

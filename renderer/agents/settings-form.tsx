@@ -3,7 +3,7 @@ import { useMutation } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
 import { type Agent, api, trpc } from '../api/client.ts';
-import { ErrorNote, notify, Section, SettingRow, SettingRows, useDraft } from '../kit/index.ts';
+import { ErrorNote, notify, portInUse, Section, SettingRow, SettingRows, useDraft } from '../kit/index.ts';
 
 type Settings = Agent['settings'];
 type Tls = NonNullable<Settings['tls']>;
@@ -27,6 +27,7 @@ export function SettingsForm({ agent, children }: SettingsFormProps): ReactNode 
   const { t } = useTranslation('agents');
   const [changes, setChanges, discard] = useDraft<Changes>(`settings.${agent.id}`, NO_CHANGES);
   const shown = { ...agent.settings, ...changes };
+  const port = 'port' in changes ? changes.port : portInUse(agent.settings.port, agent.url);
   const change = (more: Changes): void => setChanges({ ...changes, ...more });
   const save = useMutation(
     trpc.agents.update.mutationOptions({
@@ -60,7 +61,7 @@ export function SettingsForm({ agent, children }: SettingsFormProps): ReactNode 
         allowDecimal={false}
         allowNegative={false}
         placeholder={t('form.automatic')}
-        value={shown[name] ?? ''}
+        value={(name === 'port' ? port : shown[name]) ?? ''}
         onChange={(value) => change({ [name]: value === '' ? null : Number(value) })}
       />
     ));
@@ -156,7 +157,7 @@ export function SettingsForm({ agent, children }: SettingsFormProps): ReactNode 
           shadow="md"
           p="sm"
           pos="sticky"
-          bottom={0}
+          bottom={-16}
           style={{ zIndex: 2, display: 'grid', gap: 8 }}
         >
           <ErrorNote error={save.error} />

@@ -1,11 +1,7 @@
-import { Button, Loader } from '@mantine/core';
+import { Button } from '@mantine/core';
 import { t } from 'i18next';
 import { Component, type ReactNode, Suspense } from 'react';
-import { ErrorNote, PageBody } from '../kit/index.ts';
-
-export function Loading(): ReactNode {
-  return <Loader m="auto" display="block" role="status" aria-label={t('loading')} />;
-}
+import { ErrorNote, Loading, PageBody } from '../kit/index.ts';
 
 /** Keeps a view that is still loading, or that has crashed, from taking the rest of the panel with it. */
 export class Boundary extends Component<{ children: ReactNode }, { error?: Error }> {

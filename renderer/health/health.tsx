@@ -3,8 +3,15 @@ import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useMemo, useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import { type Agent, trpc } from '../api/client.ts';
-import { Loading } from '../app/boundary.tsx';
-import { ErrorNote, formatBytes, formatDuration, formatNumber, PageBody, Section } from '../kit/index.ts';
+import {
+  ErrorNote,
+  formatBytes,
+  formatDuration,
+  formatNumber,
+  Loading,
+  PageBody,
+  Section,
+} from '../kit/index.ts';
 import { BeatStrip } from './beat-strip.tsx';
 import { Chart } from './chart.tsx';
 import { toSeries } from './series.ts';

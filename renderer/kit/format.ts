@@ -45,3 +45,8 @@ export function formatRelative(offsetMs: number): string {
   const format = new Intl.RelativeTimeFormat(i18next.language, { style: 'narrow', numeric: 'auto' });
   return format.format(Math.trunc(value), unit);
 }
+
+/** Port 0 asks for any free one, so the one that was found is shown, or else nothing. */
+export function portInUse(asked: number | undefined, url = ''): number | undefined {
+  return asked || Number(URL.parse(url)?.port) || undefined;
+}

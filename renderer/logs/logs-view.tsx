@@ -1,4 +1,4 @@
-import { Box, Button, Select } from '@mantine/core';
+import { Button, Select } from '@mantine/core';
 import { useDebouncedValue } from '@mantine/hooks';
 import {
   IconDownload,
@@ -15,8 +15,7 @@ import type { LogLine } from '../../main/storage/log-store.ts';
 import { AgentSelect } from '../agents/agent-select.tsx';
 import { useAgentNames } from '../agents/use-agents.ts';
 import { api, type Inputs, trpc } from '../api/client.ts';
-import { Loading } from '../app/boundary.tsx';
-import { download, Empty, ErrorNote, FilterBar, IconButton, Page, SearchInput } from '../kit/index.ts';
+import { download, Empty, FilterBar, IconButton, Loading, Page, SearchInput } from '../kit/index.ts';
 import { LogLines } from './log-lines.tsx';
 
 const LEVELS: LogLevel[] = ['debug', 'info', 'warn', 'error'];
@@ -72,14 +71,7 @@ export function LogsView({ source }: { source?: string }): ReactNode {
   });
 
   function body(): ReactNode {
-    if (!lines)
-      return error ? (
-        <Box p={24}>
-          <ErrorNote error={error} />
-        </Box>
-      ) : (
-        <Loading />
-      );
+    if (!lines) return <Loading error={error} />;
     if (lines.length > 0)
       return <LogLines key={JSON.stringify(filter)} lines={lines} nameOf={source ? undefined : nameOf} />;
     if (search || LEVELS.indexOf(level) > 1) return <Empty icon={IconSearch} title={t('noMatch')} />;

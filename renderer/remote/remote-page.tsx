@@ -8,11 +8,10 @@ import { AgentName } from '../agents/agent-name.tsx';
 import classes from '../agents/agents.module.css';
 import { Avatar } from '../agents/avatar.tsx';
 import { trpc } from '../api/client.ts';
-import { Loading } from '../app/boundary.tsx';
 import type { Slot } from '../app/slots.ts';
 import { Tabbed } from '../app/tabbed.tsx';
 import { RemoteRawRpcTab } from '../features/wire/raw-rpc.tsx';
-import { confirmDanger, Copyable, Empty, forgetDraftsOf, IconButton, Page } from '../kit/index.ts';
+import { confirmDanger, Copyable, Empty, forgetDraftsOf, IconButton, Loading, Page } from '../kit/index.ts';
 import { openRemoteForm, type Remote } from './add-remote.tsx';
 import { CardVerdict, RemoteCard } from './remote-card.tsx';
 import { RemoteChat } from './remote-chat.tsx';
@@ -96,8 +95,13 @@ function RemoteTable({ remotes }: { remotes: Remote[] }): ReactNode {
 export function RemotePage(): ReactNode {
   const { t } = useTranslation('remote');
   const [, , id, tab] = useLocation()[0].split('/');
-  const { data: remotes } = useQuery(trpc.remote.list.queryOptions());
-  if (!remotes) return <Loading />;
+  const { data: remotes, error } = useQuery(trpc.remote.list.queryOptions());
+  if (!remotes)
+    return (
+      <Page title={t('title')}>
+        <Loading error={error} />
+      </Page>
+    );
   const remote = remotes.find((each) => each.id === id);
   if (remote) return <RemoteAgent key={id} remote={remote} tab={tab} />;
   const add = (

@@ -1,34 +1,26 @@
-import { Anchor, Button, CloseButton, Group, SegmentedControl, Stack, Textarea } from '@mantine/core';
+import { Button, CloseButton, Group, SegmentedControl, Stack, Textarea } from '@mantine/core';
 import { IconDownload, IconRefresh } from '@tabler/icons-react';
 import { useMutation, useQuery } from '@tanstack/react-query';
 import { type ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
-import { Link } from 'wouter';
-import { useAgentNames } from '../agents/use-agents.ts';
+import { AgentLink } from '../agents/agent-name.tsx';
 import { api, trpc } from '../api/client.ts';
 import { sendPaying } from '../features/payments/send-paying.ts';
-import { Loading } from '../app/boundary.tsx';
 import { StoredTurn } from '../chat/turn.tsx';
 import {
   CodeBlock,
-  Copyable,
   download,
-  ErrorNote,
-  Facts,
   FilterBar,
-  formatDateTime,
-  formatNumber,
   IconButton,
+  Loading,
   notify,
   PageBody,
-  Section,
   useDraft,
 } from '../kit/index.ts';
+import { TaskFacts } from './task-facts.tsx';
 import { isActive, isPaused } from './task-state.tsx';
 import classes from './tasks.module.css';
-import { Timeline } from './timeline.tsx';
-import { useCallerName } from './use-caller-name.ts';
-import { type TaskDetail, usageOf, useTask } from './use-task.ts';
+import { type TaskDetail, useTask } from './use-task.ts';
 
 const VIEWS = ['conversation', 'details', 'wire'] as const;
 
@@ -54,60 +46,10 @@ function Answer({ taskKey: key }: { taskKey: number }): ReactNode {
   );
 }
 
-function Details({ detail }: { detail: TaskDetail }): ReactNode {
-  const { t } = useTranslation('tasks');
-  const { task, timeline } = detail;
-  const agent = useAgentNames()[task.agentId];
-  const callerName = useCallerName();
-  const usage = usageOf(detail);
-  const cost = usage?.costMicroUsd;
-  const versions = Object.entries((task.metadata['skep.skills'] ?? {}) as Record<string, unknown>);
-  return (
-    <>
-      <Facts
-        labelWidth={100}
-        items={[
-          [
-            t('column.agent'),
-            agent && (
-              <Anchor component={Link} href={`/agents/${task.agentId}`}>
-                {agent}
-              </Anchor>
-            ),
-          ],
-          [
-            t('column.caller'),
-            <>
-              {callerName(task.callerId)}
-              <Copyable label={t('column.caller')} value={task.callerId} />
-            </>,
-          ],
-          [t('received'), formatDateTime(task.createdAt)],
-          [t('tokens'), usage && t('tokensInOut', { input: usage.inputTokens, output: usage.outputTokens })],
-          [
-            t('cost'),
-            cost !== undefined &&
-              formatNumber(cost / 1e6, { style: 'currency', currency: 'USD', maximumFractionDigits: 6 }),
-          ],
-          [
-            t('skillVersion'),
-            versions.map(([name, revision]) => `${name} @ ${String(revision).slice(0, 8)}`).join(', '),
-          ],
-          [t('id'), <Copyable label={t('id')} value={task.id} />],
-          [t('context'), <Copyable label={t('context')} value={task.contextId} />],
-        ]}
-      />
-      <Section title={t('timeline')}>
-        <Timeline events={timeline} />
-      </Section>
-    </>
-  );
-}
-
 function Wire({ taskKey: key }: { taskKey: number }): ReactNode {
   const { t } = useTranslation('tasks');
   const { data, error } = useQuery(trpc.tasks.wire.queryOptions({ key }, { gcTime: 0 }));
-  if (!data) return error ? <ErrorNote error={error} /> : <Loading />;
+  if (!data) return <Loading error={error} />;
   return <CodeBlock label={t('view.wire')} value={JSON.stringify(data, null, 2)} maxHeight={2000} />;
 }
 
@@ -164,10 +106,14 @@ export function TaskDetails({ taskKey, onClose }: { taskKey: number; onClose: ()
         </Group>
       </FilterBar>
       <PageBody>
-        {!data && (error ? <ErrorNote error={error} /> : <Loading />)}
-        {data && view === 'conversation' && <StoredTurn detail={data} />}
+        {!data && <Loading error={error} />}
+        {data && view === 'conversation' && (
+          <StoredTurn detail={data}>
+            <AgentLink id={data.task.agentId} size="xs" c="dimmed" />
+          </StoredTurn>
+        )}
         {data && view === 'conversation' && isPaused(data.task.state) && <Answer taskKey={taskKey} />}
-        {data && view === 'details' && <Details detail={data} />}
+        {data && view === 'details' && <TaskFacts detail={data} />}
         {data && view === 'wire' && <Wire taskKey={taskKey} />}
       </PageBody>
     </section>

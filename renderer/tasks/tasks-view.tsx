@@ -8,8 +8,7 @@ import { useLocation } from 'wouter';
 import type { TaskState } from '../../main/tasks/task.ts';
 import { AgentSelect } from '../agents/agent-select.tsx';
 import { api, queryClient, trpc } from '../api/client.ts';
-import { Loading } from '../app/boundary.tsx';
-import { download, Empty, ErrorNote, FilterBar, IconButton, Page, SearchInput } from '../kit/index.ts';
+import { download, Empty, FilterBar, IconButton, Loading, Page, SearchInput } from '../kit/index.ts';
 import { TaskDetails } from './task-details.tsx';
 import { TaskList } from './task-list.tsx';
 import { TASK_TONES } from './task-state.tsx';
@@ -64,14 +63,7 @@ export function TasksView({ agentId }: { agentId?: string }): ReactNode {
   });
 
   function list(): ReactNode {
-    if (!tasks)
-      return error ? (
-        <Box p={24}>
-          <ErrorNote error={error} />
-        </Box>
-      ) : (
-        <Loading />
-      );
+    if (!tasks) return <Loading error={error} />;
     if (tasks.length === 0 && (search || state))
       return <Empty icon={IconSearch} title={t('noMatch')} description={t('noMatchHint')} />;
     if (tasks.length === 0)

@@ -33,13 +33,16 @@ test('the window shows the panel, has few powers, and goes nowhere else', async 
 
 test.runIf(process.platform === 'linux')('launch at login is set and cleared', async (context) => {
   const session = await desktopSession(context);
-  const page = await (await openShell(session)).app.firstWindow();
-  await page.getByRole('main').waitFor();
+  const { app, clickMenu } = await openShell(session);
+  const page = await app.firstWindow();
+  await clickMenu('settings');
+  const toggle = page.getByRole('switch');
   const entry = join(session.HOME, '.config', 'autostart', 'skep.desktop');
-  expect(await page.evaluate('skep.setLaunchAtLogin(true).then(skep.launchesAtLogin)')).toBe(true);
+  await toggle.press('Space');
+  await expect.poll(() => toggle.isChecked()).toBe(true);
   expect(readFileSync(entry, 'utf8')).toContain(`"--tray-only" "--skep-home=${session.SKEP_HOME}"`);
-  await page.evaluate('skep.setLaunchAtLogin(false)');
-  expect(existsSync(entry)).toBe(false);
+  await toggle.press('Space');
+  await expect.poll(() => existsSync(entry)).toBe(false);
 });
 
 test('the tray starts and stops an agent, and a failure is notified', async (context) => {

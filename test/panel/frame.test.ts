@@ -1,6 +1,8 @@
 import { expect, test } from 'vitest';
-import { ECHO_SKILL, startHost } from '../support/host.ts';
+import { ECHO_SKILL, QUIZ_SKILL, startHost } from '../support/host.ts';
 import { accessibilityFaults, downloaded, expectText, openPanel } from '../support/panel.ts';
+import { scratchFolder } from '../support/scratch.ts';
+import { CHAPTER } from '../support/story.ts';
 import { finishedTask } from './tasks.ts';
 
 test('the keyboard alone reaches screens, search and actions', async (context) => {
@@ -37,6 +39,46 @@ test('the keyboard alone reaches screens, search and actions', async (context) =
   expect(await page.getAttribute('html', 'lang')).toBe('zh-CN');
 });
 
+test('the keyboard alone takes a newcomer to an answered question, and through a dialog', async (context) => {
+  const { ready, host } = await startHost();
+  host.agents.overrideAll({ port: 0 });
+  const page = await openPanel(context, ready.panel);
+  const { keyboard } = page;
+  const hasFocus = (target) => target.evaluate((element) => element === document.activeElement);
+  async function tabTo(role, name) {
+    const target = page.getByRole(role, { name, exact: true });
+    for (let presses = 0; !(await hasFocus(target)); presses += 1) {
+      expect(presses, `Tab never reaches ${name}`).toBeLessThan(60);
+      await keyboard.press('Tab');
+    }
+    return target;
+  }
+  await tabTo('button', 'Try the quiz agent');
+  await keyboard.press('Enter');
+  await expectText(page, 'Running');
+  await tabTo('textbox', 'Message');
+  await keyboard.insertText(CHAPTER);
+  await keyboard.press('Enter');
+  await expectText(page, 'Signature verified');
+  await tabTo('group', 'Quiz');
+  await keyboard.press('a');
+  await keyboard.press('Enter');
+  await expectText(page, 'Question 2 of 10');
+
+  await tabTo('tab', 'Try');
+  await keyboard.press('ArrowRight');
+  await tabTo('listbox', 'Tasks');
+  await keyboard.press('ArrowDown');
+  await page.getByRole('region', { name: 'Task' }).waitFor();
+
+  await keyboard.press('Alt+8');
+  const opener = await tabTo('button', 'Add caller');
+  await keyboard.press('Enter');
+  await expect.poll(() => hasFocus(page.getByRole('dialog').getByLabel('Name'))).toBe(true);
+  await keyboard.press('Escape');
+  await expect.poll(() => hasFocus(opener)).toBe(true);
+});
+
 test.for([
   ['light', 'en-US'],
   ['dark', 'zh-CN'],
@@ -44,8 +86,13 @@ test.for([
   'every screen is accessible, translated and fits 1024 pixels: %s, %s',
   { timeout: 180_000 },
   async ([colorScheme, locale], context) => {
-    const { ready, agent } = await startHost({ folders: [ECHO_SKILL] });
+    const { ready, agent, api } = await startHost({ folders: [ECHO_SKILL, QUIZ_SKILL] });
     await finishedTask(agent, 'hello');
+    await api.agents.update.mutate({ id: 'quiz-generation', settings: { port: agent.port } }).catch(() => {});
+    const path = scratchFolder({
+      'package.json': '{ "scripts": { "start": "node ." }, "dependencies": { "skep": "*" } }',
+    });
+    await api.agents.addPath.mutate({ path, allowCode: true });
     const page = await openPanel(context, ready.panel, {
       colorScheme,
       locale,
@@ -61,11 +108,15 @@ test.for([
         .toBe(0);
     }
     await page.getByRole('navigation').getByText('echo').waitFor();
+    const seenTabs = new Set();
     for (const link of await page.getByRole('navigation').getByRole('link').all()) {
       await link.click();
       await main.getByRole('heading', { level: 1 }).waitFor();
       await check();
       for (const tab of (await main.getByRole('tablist').first().getByRole('tab').all()).slice(1)) {
+        const name = await tab.innerText();
+        if (seenTabs.has(name)) continue;
+        seenTabs.add(name);
         await tab.click();
         await check();
       }

@@ -50,6 +50,10 @@ test('problems show at their line, fields complete, and a save reaches the runni
   expect(await accessibilityFaults(page)).toEqual([]);
 
   await page.keyboard.press('Shift+Home');
+  await page.keyboard.insertText('metadata:\n  runner: nope');
+  await expectText(page, /skill\.yaml:5 "metadata\.runner"/);
+
+  for (const key of ['Shift+ArrowUp', 'Shift+Home']) await page.keyboard.press(key);
   await page.keyboard.type('vers');
   await page.getByRole('option', { name: /^version/ }).click();
   await page.keyboard.type('2.0');

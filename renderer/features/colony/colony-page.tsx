@@ -5,8 +5,7 @@ import type { ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
 import { Link } from 'wouter';
 import { trpc } from '../../api/client.ts';
-import { Loading } from '../../app/boundary.tsx';
-import { Empty, ErrorNote, Page, PageBody, Section } from '../../kit/index.ts';
+import { Empty, ErrorNote, Loading, Page, PageBody, Section } from '../../kit/index.ts';
 import { BeeTable } from './bee-table.tsx';
 import { Composer } from './composer.tsx';
 import { useColony } from './data.ts';
@@ -17,22 +16,29 @@ export function ColonyPage(): ReactNode {
   const { data: status, error } = useColony();
   const turnOn = useMutation(trpc.colony.turnOn.mutationOptions({ meta: { inline: true } }));
   const turnOff = useMutation(trpc.colony.turnOff.mutationOptions());
-  if (!status) return error ? <ErrorNote error={error} /> : <Loading />;
+  if (!status)
+    return (
+      <Page title={t('title')}>
+        <Loading error={error} />
+      </Page>
+    );
 
   const { on, members, waiting, agentId } = status;
   if (!on) {
     const failure = turnOn.isPending ? undefined : (status.failure ?? turnOn.error);
     return (
       <Page title={t('title')}>
-        <PageBody>
-          <Empty icon={IconCrown} title={t('off.title')} description={t('off.description')}>
-            <Button loading={turnOn.isPending} onClick={() => turnOn.mutate()}>
-              {t('turnOn')}
-            </Button>
-          </Empty>
-          <ErrorNote error={failure} />
-          {failure && <Joining status={status} />}
-        </PageBody>
+        <Empty icon={IconCrown} title={t('off.title')} description={t('off.description')}>
+          <Button loading={turnOn.isPending} onClick={() => turnOn.mutate()}>
+            {t('turnOn')}
+          </Button>
+        </Empty>
+        {failure && (
+          <PageBody>
+            <ErrorNote error={failure} />
+            <Joining status={status} />
+          </PageBody>
+        )}
       </Page>
     );
   }

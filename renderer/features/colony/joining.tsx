@@ -3,7 +3,7 @@ import { useMutation } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
 import { trpc } from '../../api/client.ts';
-import { confirmDanger, Copyable, Section, SettingRow, SettingRows } from '../../kit/index.ts';
+import { confirmDanger, Copyable, portInUse, Section, SettingRow, SettingRows } from '../../kit/index.ts';
 import type { ColonyStatus } from './data.ts';
 
 const [THIS_COMPUTER, EVERY_INTERFACE] = ['127.0.0.1', '0.0.0.0'];
@@ -45,8 +45,7 @@ export function Joining({
   const { t } = useTranslation('colony');
   const move = useMutation(trpc.colony.move.mutationOptions());
   const isExposed = address.host !== THIS_COMPUTER && address.host !== 'localhost';
-  // Port 0 asks for any free one.
-  const port = address.port || Number(URL.parse(urls[0] ?? '')?.port) || '';
+  const port = portInUse(address.port, urls[0]);
   const savePort = (text: string): void => {
     if (text && Number(text) !== port) move.mutate({ ...address, port: Number(text) });
   };

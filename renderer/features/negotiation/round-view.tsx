@@ -99,7 +99,7 @@ export function RoundView({ roundId }: { roundId: string }): ReactNode {
         actions={actions}
       >
         <Paper withBorder p="md">
-          <SimpleGrid minColWidth={120} autoFlow="auto-fit" spacing="lg">
+          <SimpleGrid type="container" cols={{ base: 3, '680px': 6 }} spacing="md">
             {(Object.entries(weights) as [Criterion, number][]).map(([criterion, weight]) => (
               <Dial
                 key={criterion}

@@ -1,5 +1,4 @@
-import { Button, Paper, Stack, Switch, Table, Text } from '@mantine/core';
-import { modals } from '@mantine/modals';
+import { Button, Paper, Switch, Table, Text } from '@mantine/core';
 import { IconDownload, IconReceipt } from '@tabler/icons-react';
 import { keepPreviousData, useInfiniteQuery, useMutation } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
@@ -16,8 +15,7 @@ import {
   StateBadge,
   type Tone,
 } from '../../kit/index.ts';
-import { TaskStateBadge } from '../../tasks/task-state.tsx';
-import { WireResult } from '../../tasks/wire-result.tsx';
+import { Remedy } from './remedy.tsx';
 
 const TONES: Record<LedgerEntry['status'], Tone> = {
   paid: 'good',
@@ -25,55 +23,6 @@ const TONES: Record<LedgerEntry['status'], Tone> = {
   unknown: 'busy',
   void: 'idle',
 };
-
-function Remedy({ entry }: { entry: LedgerEntry }): ReactNode {
-  const { t } = useTranslation('payments');
-  const runAgain = useMutation(trpc.payments.runAgain.mutationOptions());
-  const reconcile = useMutation(trpc.payments.reconcile.mutationOptions());
-  const showResult = useMutation({
-    mutationFn: () => api.payments.result.query({ paymentId: entry.id }),
-    onSuccess: (task) =>
-      modals.open({
-        title: t('ledger.spending', { agent: entry.agent }),
-        size: 'xl',
-        children: (
-          <Stack gap="sm">
-            {task.status.state !== 'unknown' && <TaskStateBadge state={task.status.state} />}
-            <WireResult task={task} />
-          </Stack>
-        ),
-      }),
-  });
-  const button = {
-    size: 'compact-sm',
-    variant: 'default',
-    loading: runAgain.isPending || reconcile.isPending || showResult.isPending,
-  };
-  if (entry.status === 'unknown') {
-    return (
-      <Button {...button} onClick={() => reconcile.mutate()}>
-        {t('ledger.check')}
-      </Button>
-    );
-  }
-  if (entry.direction === 'spending' && entry.status === 'paid') {
-    return (
-      <Button {...button} onClick={() => showResult.mutate()}>
-        {t('ledger.result')}
-      </Button>
-    );
-  }
-  if (entry.status !== 'owed') return null;
-  return entry.taskId ? (
-    <Button {...button} onClick={() => runAgain.mutate({ paymentId: entry.id })}>
-      {t('ledger.runAgain')}
-    </Button>
-  ) : (
-    <Text size="xs" c="dimmed">
-      {t('ledger.awaitsCaller')}
-    </Text>
-  );
-}
 
 function Row({ entry }: { entry: LedgerEntry }): ReactNode {
   const { t } = useTranslation('payments');
@@ -87,6 +36,9 @@ function Row({ entry }: { entry: LedgerEntry }): ReactNode {
         <Text truncate title={agent}>
           {t(`ledger.${direction}`, { agent })}
         </Text>
+        <Text component="div" c="dimmed" maw={220}>
+          {transaction && <Copyable label={t('ledger.transaction')} value={transaction} />}
+        </Text>
       </Table.Td>
       <Table.Td ta="right" title={network} td={status === 'void' ? 'line-through' : undefined}>
         {direction === 'income' ? '+' : '−'}
@@ -95,7 +47,6 @@ function Row({ entry }: { entry: LedgerEntry }): ReactNode {
       <Table.Td>
         <StateBadge tone={TONES[status]}>{t(`status.${status}`)}</StateBadge>
       </Table.Td>
-      <Table.Td>{transaction && <Copyable label={t('ledger.transaction')} value={transaction} />}</Table.Td>
       <Table.Td ta="right">
         <Remedy entry={entry} />
       </Table.Td>
@@ -145,17 +96,16 @@ export function LedgerSection(): ReactNode {
             description={!owedOnly && t('ledger.emptyHint')}
           />
         ) : (
-          <Table.ScrollContainer minWidth={760} type="native">
-            <Table layout="fixed">
+          <Table.ScrollContainer minWidth={600} type="native">
+            <Table layout="fixed" horizontalSpacing="sm">
               <Table.Thead>
                 <Table.Tr>
-                  <Table.Th w={90}>{t('ledger.time')}</Table.Th>
+                  <Table.Th w={96}>{t('ledger.time')}</Table.Th>
                   <Table.Th>{t('ledger.agent')}</Table.Th>
                   <Table.Th w={130} ta="right">
                     {t('ledger.amount')}
                   </Table.Th>
-                  <Table.Th w={150}>{t('ledger.status')}</Table.Th>
-                  <Table.Th w={130}>{t('ledger.transaction')}</Table.Th>
+                  <Table.Th w={160}>{t('ledger.status')}</Table.Th>
                   <Table.Td w={130} />
                 </Table.Tr>
               </Table.Thead>
