@@ -31,7 +31,7 @@ export function FirstRun(): ReactNode {
         <Title order={1} fz={24} mt={6}>
           {t('welcome.title')}
         </Title>
-        <Text c="dimmed" size="md" maw={480}>
+        <Text c="dimmed" size="md" maw={480} textWrap="balance">
           {t('welcome.body')}
         </Text>
         <Button

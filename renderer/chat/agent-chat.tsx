@@ -2,6 +2,7 @@ import { useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import { type Agent, refresh, trpc } from '../api/client.ts';
+import { MissingModel } from '../features/models/missing-model.tsx';
 import { SampleButton, useQuizControls } from '../features/quiz/use-quiz-controls.tsx';
 import { sendPaying } from '../features/payments/send-paying.ts';
 import { useDraft } from '../kit/index.ts';
@@ -50,6 +51,7 @@ export function AgentChat({ agent }: { agent: Agent }): ReactNode {
       starters={(onText) =>
         makesQuizzes ? <SampleButton onText={onText} /> : <Examples skills={agent.skills} onText={onText} />
       }
+      notice={<MissingModel agent={agent} />}
       controls={makesQuizzes && quiz.controls}
       disabled={!agent.url}
       placeholder={t(`placeholder.${agent.url ? hint : 'stopped'}`)}

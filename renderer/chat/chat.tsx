@@ -14,6 +14,8 @@ interface ChatProps {
   description: string;
   /** Buttons that fill in a first message. */
   starters: (onText: (text: string) => void) => ReactNode;
+  /** Shown above the message box. */
+  notice?: ReactNode;
   /** Shown beside Send. */
   controls?: ReactNode;
   placeholder: string;
@@ -27,6 +29,7 @@ export function Chat({
   name,
   description,
   starters,
+  notice,
   controls,
   turns,
   onSend,
@@ -55,6 +58,7 @@ export function Chat({
       </div>
       <Box px={24} pb={20} flex="none">
         <Stack className={classes.column} gap={8}>
+          {notice}
           <Composer {...composer} text={text} onTextChange={setText} onSend={send}>
             {turns.length > 0 && <IconButton icon={IconMessagePlus} label={t('new')} onClick={onReset} />}
             {controls}

@@ -39,7 +39,7 @@ function Retention(): ReactNode {
           w={220}
           loading={save.isPending}
           data={choices}
-          value={String(days ?? 0)}
+          value={days === undefined ? null : String(days ?? 0)}
           onChange={(value) => choose(Number(value))}
         />
       )}

@@ -7,7 +7,7 @@ import { confirmDanger, forgetDraftsOf, Section, SettingRow, SettingRows } from 
 
 export function RemovedAgents(): ReactNode {
   const { t } = useTranslation('agents');
-  const { data: agents = [] } = useQuery(trpc.agents.removed.queryOptions());
+  const { data: agents } = useQuery(trpc.agents.removed.queryOptions());
   const restore = useMutation(trpc.agents.restore.mutationOptions());
   const purge = useMutation(trpc.agents.purge.mutationOptions({ onSuccess: ({ id }) => forgetDraftsOf(id) }));
   const askToPurge = (id: string, name: string): void =>
@@ -20,12 +20,12 @@ export function RemovedAgents(): ReactNode {
   return (
     <Section title={t('removed.title')} description={t('removed.hint')}>
       <SettingRows>
-        {agents.length === 0 && (
+        {agents?.length === 0 && (
           <Text c="dimmed" p="md">
             {t('removed.none')}
           </Text>
         )}
-        {agents.map(({ id, name, did }) => (
+        {agents?.map(({ id, name, did }) => (
           <SettingRow
             key={id}
             label={name}

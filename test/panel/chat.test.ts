@@ -106,6 +106,7 @@ test('a remote agent is added by address, checked, and tried through a question 
 
   await sendMessage(page, 'Too short.');
   await expectText(page, 'Needs input');
+  await expect.poll(() => bulkyDrafts(page)).toContain(1);
   await page.reload();
   await expectText(page, /Too short[^]*Needs input/);
   await askForQuiz(page);
@@ -133,4 +134,11 @@ test("a remote agent's answer is followed again after a reload", async (context)
   await expectText(page, /write on[^]*Working/);
   await page.getByRole('button', { name: 'Cancel' }).click();
   await expectText(page, /write on[^]*Canceled/);
+});
+
+test('a skill that has no model says so before anything is sent, and leads to the remedy', async (context) => {
+  const { ready, agent } = await startHost({ folders: [skillFolder('writer', 'prompt')] });
+  const page = await openPanel(context, `${ready.panel}#/agents/${agent.id}`);
+  await page.getByRole('note').getByRole('link', { name: 'Set up a model' }).click();
+  await expectText(page, 'Models are turned off');
 });

@@ -114,7 +114,7 @@ test.for([
       await main.getByRole('heading', { level: 1 }).waitFor();
       await check();
       for (const tab of (await main.getByRole('tablist').first().getByRole('tab').all()).slice(1)) {
-        const name = await tab.innerText();
+        const name = `${page.url().includes('#/agents/')} ${await tab.innerText()}`;
         if (seenTabs.has(name)) continue;
         seenTabs.add(name);
         await tab.click();

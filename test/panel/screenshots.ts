@@ -72,3 +72,12 @@ await go('echo');
 await openTab(page, 'JSON-RPC');
 await page.getByRole('button', { name: 'Send', exact: true }).click();
 await take('json-rpc', 'dark');
+
+await go('quiz-generation');
+await page.setViewportSize({ width: 1440, height: 860 });
+await openTab(page, 'Skill');
+await page.getByText('Card', { exact: true }).click();
+await page.getByText('skill.yaml', { exact: true }).click();
+await page.locator('.cm-line', { hasText: /^version:/ }).click();
+await page.keyboard.insertText('\nauthor: {}');
+await take('skill-editor');

@@ -135,7 +135,8 @@ test('unsaved text survives a reload, a restart of the host and a new window', a
   const { api, id, folder, home, close, append, onDisk, page } = await openEditor(context);
   // The attempts to keep it fail, as they do while the host is away.
   await page.route('**/skills.keepDraft*', (route) => route.abort());
-  await append('author: unsaved');
+  await append('');
+  await page.keyboard.insertText('author: unsaved');
   await expect.poll(() => bulkyDrafts(page)).toEqual([1]);
   await page.reload();
   await expectText(page, 'author: unsaved');

@@ -27,7 +27,7 @@ function Totals(): ReactNode {
           ))}
           {!totals?.[kind].length && (
             <Text fz={20} fw={600} c="dimmed">
-              0
+              {totals ? 0 : '–'}
             </Text>
           )}
         </Paper>

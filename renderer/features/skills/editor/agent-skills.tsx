@@ -4,7 +4,7 @@ import { useMutation, useQuery } from '@tanstack/react-query';
 import { useState, type ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
 import { trpc, type Agent } from '../../../api/client.ts';
-import { Copyable, ErrorNote, IconButton, confirmDanger, download, notifyError } from '../../../kit/index.ts';
+import { Copyable, IconButton, Loading, confirmDanger, download, notifyError } from '../../../kit/index.ts';
 import { openAddSkills } from '../add/drop-zone.tsx';
 import classes from '../skills.module.css';
 import { openDrafts } from './drafts.ts';
@@ -52,10 +52,11 @@ function SkillActions({ agent, skill: { folder, name } }: { agent: Agent; skill:
 
 function OpenSkill({ agent, skill }: { agent: Agent; skill: HeldSkill }): ReactNode {
   const { data: drafts, error } = useQuery({
-    queryKey: ['skill-drafts', skill.folder],
+    // Under the router's name, so that it is tried again when the host comes back.
+    queryKey: [['skills', 'openDrafts'], skill.folder],
     queryFn: () => openDrafts(skill.folder),
   });
-  return drafts ? <SkillEditor agent={agent} skill={skill} drafts={drafts} /> : <ErrorNote error={error} />;
+  return drafts ? <SkillEditor agent={agent} skill={skill} drafts={drafts} /> : <Loading error={error} />;
 }
 
 /** The Skill tab of an agent. */
