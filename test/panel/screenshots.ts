@@ -79,5 +79,6 @@ await openTab(page, 'Skill');
 await page.getByText('Card', { exact: true }).click();
 await page.getByText('skill.yaml', { exact: true }).click();
 await page.locator('.cm-line', { hasText: /^version:/ }).click();
-await page.keyboard.insertText('\nauthor: {}');
+await page.keyboard.insertText('\nauthor: Library: science desk');
+await page.getByRole('img', { name: 'Warning' }).waitFor();
 await take('skill-editor');
