@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { base58 } from '@scure/base';
 import type { AgentClient } from '../main/a2a/client/agent-client.ts';
 import type { Credentials } from '../main/a2a/client/line.ts';
+import { resultParts } from '../main/a2a/result-parts.ts';
 import type { WireTask } from '../main/a2a/wire.ts';
 import { SkepError } from '../main/base/errors.ts';
 import { SEED_BYTES, decodeBase58, identityFromSeed } from '../main/identity/keys.ts';
@@ -80,7 +81,6 @@ export async function connectAgent(
 }
 
 /** The text of a task's result, or else of the question or the reason that it ended with. */
-export function resultText({ artifacts, status }: WireTask): string {
-  const parts = artifacts?.length ? artifacts.flatMap((artifact) => artifact.parts) : status.message?.parts;
-  return textOf(parts ?? []);
+export function resultText(task: WireTask): string {
+  return textOf(resultParts(task));
 }

@@ -6,13 +6,13 @@ import { ZodError, z } from 'zod';
 import { Refusal, readAtMost, sendReply, type Reply } from '../a2a/http.ts';
 import { parseJson } from '../a2a/json.ts';
 import { unreachable } from '../a2a/outbound.ts';
+import { isRecord } from '../a2a/wire.ts';
 import { SkepError, codeOf, messageOf } from '../base/errors.ts';
 import { LIMITS } from '../base/limits.ts';
 import { listen } from '../base/listen.ts';
 import type { Metadata } from '../tasks/task.ts';
 import { CONTRACT } from './contract.ts';
 import { authHeaders, type Credentials } from './signing.ts';
-import { isRecord } from './values.ts';
 
 const CLOSE_GRACE_MS = 1000;
 const STATUSES: Record<string, number> = { 'too-large': 413, 'invalid-request': 400, 'parse-error': 400 };

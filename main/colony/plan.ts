@@ -1,6 +1,7 @@
 import { z } from 'zod';
+import { isRecord } from '../a2a/wire.ts';
 import { SkepError } from '../base/errors.ts';
-import { asText, isRecord } from './values.ts';
+import { asText } from './values.ts';
 import { timeoutSchema } from './wire.ts';
 
 const MOST_STEPS = 50;

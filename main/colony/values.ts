@@ -1,12 +1,9 @@
 // A bee takes and gives one JSON value, where an A2A task has parts.
-import { textOf, type Metadata, type Part } from '../tasks/task.ts';
+import { isRecord } from '../a2a/wire.ts';
+import { textOf, type Part } from '../tasks/task.ts';
 
 /** A data part must hold an object, so any other value travels under `value`, with this mark. */
 const WRAPPED = 'skep.wrapped';
-
-export function isRecord(value: unknown): value is Metadata {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
 
 export function partsOf(value: unknown): Part[] {
   if (typeof value === 'string') return [{ kind: 'text', text: value }];

@@ -1,5 +1,5 @@
 import type { TokenUsage } from '../../main/colony/wire.ts';
-import { isRecord } from '../../main/colony/values.ts';
+import { isRecord } from '../../main/a2a/wire.ts';
 import type { ToolSchema, Untyped } from './tools.ts';
 
 export interface ToolCall {
