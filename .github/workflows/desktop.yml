@@ -9,6 +9,12 @@ permissions:
   contents: read
 
 jobs:
+  audit:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v5
+      - run: npm audit --omit=dev --audit-level=high
+
   package:
     strategy:
       fail-fast: false
