@@ -132,7 +132,7 @@ export class Host implements AsyncDisposable {
     this.identities = new Identities(database, vault);
     this.access = new Access(database, this.identities, sharing?.access);
 
-    this.models = new Models(database, vault, env, localModelServers);
+    this.models = new Models(database, vault, env, localModelServers, sharing?.cluster.lock);
     this.models.spent.add(() => this.changes.notify('models'));
     this.mcpServers = resources.adopt(new McpServers(database, vault), (open) => open.close());
     this.bindu = resources.adopt(new BinduRuntime(home), (open) => open.close());

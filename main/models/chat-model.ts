@@ -15,9 +15,11 @@ export interface Price {
   output: number;
 }
 
+const LONG_ANSWER_TOKENS = 4_000;
+
 export interface Meter {
-  /** Throws when no more may be spent. */
-  admit(): Promise<void>;
+  /** Throws when no more may be spent. The call's likely cost is held against the cap until the result is disposed. */
+  admit(listedMicroUsd: number | undefined, signal?: AbortSignal): Promise<Disposable | undefined>;
   record(usage: Usage): Promise<void>;
 }
 
@@ -69,7 +71,7 @@ async function callOnce(
   { signal, emit }: RunContext,
 ): Promise<Completion> {
   refuseOverContext(options, request);
-  await options.meter?.admit();
+  using _hold = await options.meter?.admit(likelyCost(request, options.price), signal);
   const startedAt = performance.now();
   const reply = new Reply(request.onText);
   let failure: ModelError | undefined;
@@ -176,6 +178,11 @@ function faultIn(reply: Reply, model: string): ModelError | undefined {
 }
 
 /** A stream that ends early carries no count, so it is estimated and still counts towards the cap. */
+function likelyCost(request: CompletionRequest, price?: Price): number | undefined {
+  const { maxTokens = LONG_ANSWER_TOKENS } = request;
+  return price && estimatePromptTokens(request) * price.input + maxTokens * price.output;
+}
+
 function usageOf({ usage, text }: Reply, request: CompletionRequest, price?: Price): Usage {
   const inputTokens = usage?.prompt_tokens ?? estimatePromptTokens(request);
   const outputTokens = usage?.completion_tokens ?? estimateTokens(text);

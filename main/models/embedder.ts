@@ -16,15 +16,15 @@ export function createEmbedder(options: Endpoint & { model: string; price?: Pric
   return {
     label: model,
     async embed(texts) {
-      await meter.admit();
+      const inputTokens = estimateTokens(texts.join(''));
+      const cost = price && { costMicroUsd: Math.round(inputTokens * price.input) };
+      using _hold = await meter.admit(cost?.costMicroUsd);
       const { OpenAIEmbeddings } = await import('@langchain/openai');
       // The client's default is base64, which not every server speaks.
       const settings = { model, encodingFormat: 'float' as const, timeout: TIMEOUT_MS };
       const vectors = await new OpenAIEmbeddings({ ...clientOptions(options), ...settings })
         .embedDocuments(texts)
         .catch((error: unknown) => Promise.reject(explainFailure(error, options)));
-      const inputTokens = estimateTokens(texts.join(''));
-      const cost = price && { costMicroUsd: Math.round(inputTokens * price.input) };
       await meter.record({ inputTokens, outputTokens: 0, ...cost });
       return vectors;
     },

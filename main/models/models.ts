@@ -1,3 +1,4 @@
+import type { Lock } from '../base/keyed-lock.ts';
 import { Listeners } from '../base/listeners.ts';
 import type { Vault } from '../identity/vault.ts';
 import type { Database } from '../storage/database.ts';
@@ -34,13 +35,19 @@ export class Models {
   readonly #environment?: EnvironmentEndpoint;
   readonly #defaults: Record<ModelRole, Setting<ModelRef | null>>;
 
-  constructor(database: Database, vault: Vault, env: NodeJS.ProcessEnv, localServers = LOCAL_SERVERS) {
+  constructor(
+    database: Database,
+    vault: Vault,
+    env: NodeJS.ProcessEnv,
+    localServers = LOCAL_SERVERS,
+    acrossHosts?: Lock,
+  ) {
     this.off = modelsAreOff(env);
     this.#environment = endpointFromEnvironment(env);
     // An OpenRouter key that merely lies in the shell gives way to the owner's choice.
     this.pinned = Boolean(this.#environment && (env.SKEP_MODEL_URL || env.SKEP_MODEL));
     this.providers = new Providers(database, vault, this.#environment);
-    this.spending = new Spending(database, () => this.spent.notify());
+    this.spending = new Spending(database, () => this.spent.notify(), acrossHosts);
     this.localServers = localServers;
     const schema = modelRefSchema.nullable().default(null);
     this.#defaults = {

@@ -1,11 +1,15 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
-import { KeyedLock } from '../base/keyed-lock.ts';
+import { KeyedLock, type Lock } from '../base/keyed-lock.ts';
 import type { Database } from '../storage/database.ts';
 import { type Setting, setting } from '../storage/settings-store.ts';
 import { type ModelSpending, SpendingStore } from '../storage/spending-store.ts';
 import type { Usage } from '../tasks/task.ts';
 import type { Meter } from './chat-model.ts';
 import { ModelError } from './failure.ts';
+import { Holds } from './holds.ts';
+
+const WAIT_MS = 100;
 
 export const dailyCapSchema = z.number().min(0).max(1e6).nullable();
 
@@ -19,14 +23,16 @@ export interface SpendingToday {
 export class Spending {
   readonly capUsd: Setting<number | null>;
   readonly #store: SpendingStore;
+  readonly #holds: Holds;
   readonly #onSpend: () => void;
   /** What could not be written yet, by day. A full disk must cost neither a paid-for answer nor the cap. */
   readonly #unsaved = new Map<string, ModelSpending[]>();
   readonly #lock = new KeyedLock();
 
-  constructor(database: Database, onSpend: () => void) {
+  constructor(database: Database, onSpend: () => void, acrossHosts?: Lock) {
     this.capUsd = setting(database, 'models.dailyCapUsd', dailyCapSchema.default(null));
     this.#store = new SpendingStore(database);
+    this.#holds = new Holds(database, acrossHosts);
     this.#onSpend = onSpend;
   }
 
@@ -43,7 +49,10 @@ export class Spending {
   /** A model that is known to be free keeps working past the cap. */
   meter(model: string, isFree: boolean): Meter {
     return {
-      admit: () => (isFree ? Promise.resolve() : this.#refusePastCap()),
+      admit: async (listedMicroUsd = 0, signal) => {
+        if (isFree || (await this.capUsd.get()) === null) return undefined;
+        return this.#lock.run('admission', () => this.#admit(model, listedMicroUsd, signal));
+      },
       record: async (usage) => {
         await this.#record(model, isFree ? { costMicroUsd: 0, ...usage } : usage);
         this.#onSpend();
@@ -72,9 +81,21 @@ export class Spending {
     }
   }
 
-  async #refusePastCap(): Promise<void> {
+  /** Waits while the calls under way may use up the cap, since only their end tells whether they do. */
+  async #admit(model: string, listedMicroUsd: number, signal?: AbortSignal): Promise<Disposable> {
+    for (; ; await sleep(WAIT_MS, undefined, { signal })) {
+      const used = (await this.today()).models.find((each) => each.model === model);
+      const usualMicroUsd = used ? used.costMicroUsd / used.calls : 0;
+      const likely = Math.ceil(Math.max(listedMicroUsd, usualMicroUsd));
+      const hold = await this.#holds.take(likely, (held) => this.#hasRoom(held));
+      if (hold) return hold;
+    }
+  }
+
+  async #hasRoom(heldMicroUsd: number): Promise<boolean> {
     const { capUsd, spentUsd } = await this.today();
-    if (capUsd === null || spentUsd < capUsd) return;
+    if (capUsd === null) return true;
+    if (spentUsd < capUsd) return spentUsd + heldMicroUsd / 1e6 < capUsd;
     throw new ModelError(
       'spending-cap',
       `Today's spending has reached the cap of $${capUsd}. Raise it in Settings, or wait until midnight.`,
