@@ -136,15 +136,17 @@ export class Round {
     // An agent with several skills should use the one that won. Bindu's core forgets a skill's id.
     const [best] = bid.skill_matches ?? [];
     const metadata = best && { skillId: best.skill_id === 'unknown' ? best.skill_name : best.skill_id };
+    const seller = { target: candidate.url, endpoint: client.profile.endpoint };
     const checkAndKeep = async (task: WireTask): Promise<void> => {
       if (client.verify(task) === 'failed') throw new Error("The result's signature does not hold.");
-      await buyer?.keep(this.id, { target: candidate.url, endpoint: client.profile.endpoint, task });
+      await buyer?.keep(this.id, { ...seller, task });
     };
     const takenId = this.#taskIds.get(candidate.url);
     const taken =
       takenId === undefined ? undefined : await client.get(takenId, signal).catch(() => undefined);
-    let task =
-      taken ?? (await client.send({ messageId, metadata, parts: parts ?? [{ kind: 'text', text }] }, signal));
+    const outgoing = { messageId, metadata, parts: parts ?? [{ kind: 'text' as const, text }] };
+    await buyer?.keep(this.id, { ...seller, message: outgoing });
+    let task = taken ?? (await client.send(outgoing, signal));
     this.#taskIds.set(candidate.url, task.id);
     await checkAndKeep(task);
     for await (const latest of client.follow(task, signal)) task = latest;

@@ -71,10 +71,11 @@ export class Buyer implements Payer {
     throw new SkepError('payment-refused', `The agent refused the payment: ${paid.demand.reason}`);
   }
 
-  async keep(orderKey: string, { target, endpoint, task }: Delivery): Promise<void> {
+  async keep(orderKey: string, { endpoint, ...kept }: Delivery): Promise<void> {
     const payment = await this.paymentFor(orderKey);
     if (!payment?.agent.startsWith(new URL(endpoint).href)) return;
-    await this.#ledger.purchases.put(payment.id, { target, task });
+    const { purchases } = this.#ledger;
+    await ('task' in kept ? purchases.put(payment.id, kept) : purchases.putUnanswered(payment.id, kept));
   }
 
   async paymentFor(orderKey: string): Promise<Payment | undefined> {

@@ -1,4 +1,5 @@
 import { v7 as timeOrderedUuid } from 'uuid';
+import type { Outgoing } from '../a2a/client/agent-client.ts';
 import type { WireTask } from '../a2a/wire.ts';
 import { messageOf } from '../base/errors.ts';
 import { KeyedLock, type Lock } from '../base/keyed-lock.ts';
@@ -51,7 +52,7 @@ export function newPayment(
 export class Ledger {
   readonly changed = new Listeners<[]>();
   readonly store: PaymentStore;
-  readonly purchases: PurchaseStore<WireTask>;
+  readonly purchases: PurchaseStore<WireTask, Outgoing>;
   readonly settings: Setting<PaymentSettings>;
   /** The ids of payments that a request is settling right now, and will record itself. */
   readonly settling = new Set<string>();

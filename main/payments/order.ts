@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { Outgoing } from '../a2a/client/agent-client.ts';
 import type { WireTask } from '../a2a/wire.ts';
 import { SkepError } from '../base/errors.ts';
 import { amountSchema } from './money.ts';
@@ -45,20 +46,19 @@ export class ApprovalNeeded extends SkepError<'approval-needed'> {
 export type Through = (inner: typeof fetch) => typeof fetch;
 export type Send<Result> = (through: Through) => Promise<Result>;
 
-/** A task that an agent has taken. */
-export interface Delivery {
+/** A message that is about to go to an agent, or the task that the agent made of it. */
+export type Delivery = {
   /** The name, id or address by which the owner reaches the agent. */
   target: string;
   /** Where its messages are posted, and so where a payment went. */
   endpoint: string;
-  task: WireTask;
-}
+} & ({ message: Outgoing & { messageId: string } } | { task: WireTask });
 
 /** What a round needs of a wallet. */
 export interface Payer {
   /** Calls `send`, and if that is refused for want of payment, calls it again through a `fetch` that pays. */
   purchase<Result>(order: Order, send: Send<Result>): Promise<Result>;
-  /** Stores the task as it now stands, if this agent was paid for the order. */
+  /** Stores the message, or the task as it now stands, if this agent was paid for the order. */
   keep(orderKey: string, delivery: Delivery): Promise<void>;
   /** The payment that was made for an order, or may yet be. */
   paymentFor(orderKey: string): Promise<{ id: string; state: string } | undefined>;

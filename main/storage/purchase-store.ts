@@ -14,7 +14,16 @@ export interface Purchase<Task> {
   task: Task;
 }
 
-export class PurchaseStore<Task extends { id: string }> {
+/** The message that a payment went with, while the agent has not yet answered it. */
+export interface Unanswered<Message> {
+  target: string;
+  message: Message;
+}
+
+/** In the row of an unanswered message, which `task` then holds. */
+const NO_TASK = '';
+
+export class PurchaseStore<Task extends { id: string }, Message> {
   readonly #tables: Kysely<{ purchases: Row }>;
 
   constructor(database: Database) {
@@ -30,6 +39,15 @@ export class PurchaseStore<Task extends { id: string }> {
       .execute();
   }
 
+  /** Does nothing once a task is stored. */
+  async putUnanswered(paymentId: string, { target, message }: Unanswered<Message>): Promise<void> {
+    await this.#tables
+      .insertInto('purchases')
+      .values({ payment_id: paymentId, target, task_id: NO_TASK, task: JSON.stringify(message) })
+      .onConflict((conflict) => conflict.doNothing())
+      .execute();
+  }
+
   /** Does nothing for a task that was not bought. */
   async refresh({ target, task }: Purchase<Task>): Promise<void> {
     await this.#tables
@@ -39,12 +57,13 @@ export class PurchaseStore<Task extends { id: string }> {
       .execute();
   }
 
-  async find(paymentId: string): Promise<Purchase<Task> | undefined> {
+  async find(paymentId: string): Promise<Purchase<Task> | Unanswered<Message> | undefined> {
     const row = await this.#tables
       .selectFrom('purchases')
-      .select(['target', 'task'])
+      .select(['target', 'task_id', 'task'])
       .where('payment_id', '=', paymentId)
       .executeTakeFirst();
+    if (row?.task_id === NO_TASK) return { target: row.target, message: JSON.parse(row.task) as Message };
     return row && { target: row.target, task: JSON.parse(row.task) as Task };
   }
 }

@@ -226,6 +226,32 @@ describe('a result that was paid for', () => {
     expect(await resultAfterRestart()).toMatchObject(DONE);
   });
 
+  test.for(['an award', 'a message'])(
+    'through %s is found after a kill just as the money moved',
+    async (way) => {
+      const shop = await startShop();
+      const first = await serveSkep();
+      await joinChain(first.api, shop.chain);
+      await first.api.payments.createWallet.mutate({ privateKey: shop.payer.privateKey });
+      await first.api.payments.setCaps.mutate({ caps: CAPS });
+      shop.chain.facilitator.interfere = (settle) => settle().finally(() => first.kill('SIGKILL'));
+      const { negotiation, remote } = first.api;
+      const buying =
+        way === 'an award'
+          ? negotiation.collect
+              .mutate({ request: TASK, among: [shop.url], deadlineMs: 30_000 })
+              .then((roundId) => negotiation.award.mutate({ roundId, unattended: true }))
+          : remote.send.mutate({ target: shop.url, parts, unattended: true });
+      await expect(buying).rejects.toThrow('fetch failed');
+      await first.exited;
+
+      const { payments } = (await serveSkep([], first.env)).api;
+      const paymentId = (await payments.ledger.query({})).entries[0]!.id;
+      await expect.poll(() => payments.result.query({ paymentId })).toMatchObject(DONE);
+      expect([shop.runs.length, await shop.chain.balanceOf(shop.payee)]).toEqual([1, 10_000n]);
+    },
+  );
+
   test('is fetched later if nobody waited for it', async () => {
     const { shop, api, resultAfterRestart } = await startCustomer();
     await api.remote.send.mutate({ target: shop.url, parts, unattended: true });

@@ -16,6 +16,15 @@ async function entriesOf(host: Host, payments: Payment[]): Promise<LedgerEntry[]
   return payments.map((payment) => entryOf(payment, networks, names.get(payment.agent)));
 }
 
+async function requirePaid({ market: { ledger } }: Host, id: string): Promise<void> {
+  await ledger.reconcileAll();
+  if ((await ledger.store.find({ id, state: 'paid' })).length > 0) return;
+  throw new SkepError(
+    'result-not-found',
+    'The chain does not show that payment, so it has bought no task. See the ledger.',
+  );
+}
+
 export const paymentsRouter = router({
   settings: procedure.query(async ({ ctx: { host } }) => {
     const settings = await host.market.ledger.settings.get();
@@ -97,7 +106,10 @@ export const paymentsRouter = router({
     return toCsv(await entriesOf(host, payments.reverse()));
   }),
 
-  /** The task that a payment bought. One that was unfinished when last seen is fetched from its agent. */
+  /**
+   * The task that a payment bought. One that was unfinished when last seen is fetched from its agent.
+   * If a crash came before the agent's answer, the message goes again, with no payment, and so finds its task.
+   */
   result: procedure.input(z.object({ paymentId: z.string() })).query(async ({ ctx: { host }, input }) => {
     const { purchases } = host.market.ledger;
     const kept = await purchases.find(input.paymentId);
@@ -107,16 +119,17 @@ export const paymentsRouter = router({
         'No task is stored for that payment. Give the id of some spending that an agent took a task for.',
       );
     }
-    const { target, task } = kept;
-    if (task.status.state === 'completed') return task;
+    const { target } = kept;
+    if ('task' in kept && kept.task.status.state === 'completed') return kept.task;
+    if ('message' in kept) await requirePaid(host, input.paymentId);
     const client = await connectTo(host, target);
-    const latest = await client.get(task.id);
+    const latest = await ('task' in kept ? client.get(kept.task.id) : client.send(kept.message));
     if (client.verify(latest) === 'failed')
       throw new SkepError(
         'bad-signature',
         "The result does not match the agent's signature. Do not trust it.",
       );
-    await purchases.refresh({ target, task: latest });
+    await purchases.put(input.paymentId, { target, task: latest });
     return latest;
   }),
 

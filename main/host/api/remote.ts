@@ -85,12 +85,14 @@ export const remoteRouter = router({
     .mutation(({ ctx: { host }, input: { target, unattended, approved, ...outgoing } }) => {
       const { buyer } = host.market;
       const key = randomUUID();
+      const message = { ...outgoing, messageId: randomUUID() };
       return buyer.purchase({ key, unattended, approved }, async (through) => {
         const client = await connectTo(host, target, { through });
-        const task = await client.send(outgoing);
+        const seller = { target, endpoint: client.profile.endpoint };
+        await buyer.keep(key, { ...seller, message });
+        const task = await client.send(message);
         const seen = checked(client, task);
-        if (seen.signature !== 'failed')
-          await buyer.keep(key, { target, endpoint: client.profile.endpoint, task });
+        if (seen.signature !== 'failed') await buyer.keep(key, { ...seller, task });
         return { ...seen, key: await storedKey(host, target, task.id) };
       });
     }),
