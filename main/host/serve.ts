@@ -1,3 +1,5 @@
+import { join } from 'node:path';
+import { explainedFailure } from '../storage/database.ts';
 import type { AgentSettings } from './agent-settings.ts';
 import type { HostAddress } from './client.ts';
 import type { ColonyAddress } from './colony/colony.ts';
@@ -36,8 +38,13 @@ export interface Served {
 
 /** A host with its control API and agents running. If a folder's agent cannot start, nothing is left running. */
 export async function serve(options: ServeOptions): Promise<Served> {
-  const storage = await openStorage(options);
-  // Loading the rest of the host takes about as long as unlocking the vault, so the two overlap.
-  const { startUp } = await import('./start-up.ts');
-  return startUp(options, storage);
+  try {
+    const storage = await openStorage(options);
+    // Loading the rest of the host takes about as long as unlocking the vault, so the two overlap.
+    const { startUp } = await import('./start-up.ts');
+    return await startUp(options, storage);
+  } catch (error) {
+    // Damage in a table shows only once that table is read.
+    throw explainedFailure(join(options.home, 'skep.db'), error);
+  }
 }

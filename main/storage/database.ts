@@ -1,4 +1,4 @@
-import { existsSync, writeFileSync } from 'node:fs';
+import { accessSync, constants, existsSync, writeFileSync } from 'node:fs';
 import {
   Kysely,
   SqliteAdapter,
@@ -58,7 +58,13 @@ export class LocalDatabase extends Kysely<Record<never, never>> {
 
 export async function openDatabase(file: string): Promise<LocalDatabase> {
   // The folder may be one that others can read. SQLite gives its journals the same mode.
-  if (!existsSync(file)) writeFileSync(file, '', { mode: 0o600 });
+  try {
+    if (existsSync(file)) accessSync(file, constants.W_OK);
+    else writeFileSync(file, '', { mode: 0o600 });
+  } catch (error) {
+    // SQLite would open it for reading, and leave journals that stay read-only after the file is put right.
+    throw unusable(file, error);
+  }
   const database = new LocalDatabase(file);
   try {
     await refuseNewerSchema(database, file);
@@ -67,11 +73,19 @@ export async function openDatabase(file: string): Promise<LocalDatabase> {
     return database;
   } catch (error) {
     await database.destroy().catch(() => undefined);
-    if (!codeOf(error)?.startsWith('SQLITE_')) throw error;
-    throw new SkepError(
-      'database-unusable',
-      `Cannot use ${file}: ${messageOf(error)}. Check its permissions and the free disk space, or restore a backup.`,
-      { cause: error },
-    );
+    throw explainedFailure(file, error);
   }
+}
+
+/** A failure of SQLite's, with the file and the remedies named. Any other is returned as it is. */
+export function explainedFailure(file: string, error: unknown): unknown {
+  return codeOf(error)?.startsWith('SQLITE_') ? unusable(file, error) : error;
+}
+
+function unusable(file: string, cause: unknown): SkepError {
+  return new SkepError(
+    'database-unusable',
+    `Cannot use ${file}: ${messageOf(cause)}. Check its permissions and the free disk space, or restore a backup.`,
+    { cause },
+  );
 }
