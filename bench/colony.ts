@@ -1,38 +1,22 @@
 // Tasks through a real host's queen to three equal bees, each a process of its own, with signed dispatches.
 // npm run build:node && npx node bench/colony.ts [tasks]
-import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { partsOf, valueOf } from '../main/colony/values.ts';
 import { serve } from '../main/host/serve.ts';
-
-const BEE = `import { BeeAgent } from 'skep/sdk';
-  await BeeAgent.fromEnv().onTask('echo', ({ input }) => input).join(process.env.QUEEN_URL, process.env.COLONY_TOKEN);`;
+import { startEchoBees } from './bees.ts';
 
 const count = Number(process.argv[2] ?? 1000);
 const home = await mkdtemp(join(tmpdir(), 'skep-bench-'));
 const env = { SKEP_PASSPHRASE: randomUUID(), SKEP_MODEL: 'none', COLONY_TOKEN: randomUUID() };
 const { host, ready } = await serve({ home, env, colony: { port: 0 } });
-const bees = ['a', 'b', 'c'].map((BEE_NAME) =>
-  spawn(process.execPath, ['--input-type=module', '--eval', BEE], {
-    stdio: 'ignore',
-    env: {
-      BEE_NAME,
-      BEE_CAPABILITIES: 'echo',
-      BEE_MAX_CONCURRENT: '2',
-      BEE_ENDPOINT_AUTH_TYPE: 'hmac',
-      BEE_ENDPOINT_AUTH_SECRET: randomUUID(),
-      QUEEN_URL: ready.colony,
-      COLONY_TOKEN: env.COLONY_TOKEN,
-    },
-  }),
-);
+const bees = startEchoBees(ready.colony!, env.COLONY_TOKEN);
 try {
   const { roster } = host.colony.queen!;
   const { engine } = (await host.colony.agent())!;
-  while (roster.all().length < bees.length) await roster.changed.next(AbortSignal.timeout(60_000));
+  while (roster.all().length < bees.count) await roster.changed.next(AbortSignal.timeout(60_000));
   const startedAt = performance.now();
   const correct = await Promise.all(
     Array.from({ length: count }, async (_, number) => {
@@ -51,7 +35,7 @@ try {
     hostPeakMiB: Math.round(process.resourceUsage().maxRSS / 1024),
   });
 } finally {
-  for (const bee of bees) bee.kill();
+  bees[Symbol.dispose]();
   await host[Symbol.asyncDispose]();
   await rm(home, { recursive: true });
 }
