@@ -32,13 +32,15 @@ function tooLarge(subject: string, limit: number): SkepError {
   );
 }
 
+/** `used` is what earlier reads have taken of the limit. */
 export async function readAtMost(
   chunks: AsyncIterable<Uint8Array>,
   limit: number,
   subject: string,
+  used = 0,
 ): Promise<Buffer> {
   const kept: Uint8Array[] = [];
-  let size = 0;
+  let size = used;
   for await (const chunk of chunks) {
     size += chunk.length;
     if (size > limit) throw tooLarge(subject, limit);

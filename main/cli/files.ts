@@ -1,5 +1,6 @@
 import { readFile, stat, writeFile } from 'node:fs/promises';
 import { SkepError, codeOf, messageOf } from '../base/errors.ts';
+import { LIMITS } from '../base/limits.ts';
 
 const CAUSES: Record<string, string> = {
   ENOENT: 'there is no such file or folder',
@@ -13,7 +14,7 @@ function unusable(verb: string, path: string, error: unknown): SkepError {
 }
 
 /** Reads a file that was named on the command line. */
-export async function readGivenFile(path: string, mostBytes = Infinity): Promise<Buffer> {
+export async function readGivenFile(path: string, mostBytes = LIMITS.requestBytes): Promise<Buffer> {
   try {
     if ((await stat(path)).size > mostBytes)
       throw new Error(`it is over the limit of ${mostBytes / 2 ** 20} MiB`);

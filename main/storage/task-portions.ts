@@ -2,6 +2,9 @@ import { sql } from 'kysely';
 import { inStatements } from './statements.ts';
 import type { TaskDatabase } from './task-tables.ts';
 
+/** As many as the longest list, and few enough to be one statement's parameters. */
+const MOST_TASKS = 1000;
+
 /**
  * Splits `keys`, in their order, into portions whose tasks are stored in at most `bytes`, so that work on many large
  * tasks never holds them all. A task that is larger still is a portion by itself.
@@ -23,7 +26,7 @@ export async function inPortions(database: TaskDatabase, keys: number[], bytes: 
   let filled = Infinity;
   for (const key of keys) {
     const size = sizes.get(key) ?? 0;
-    if (filled + size > bytes) {
+    if (filled + size > bytes || portions.at(-1)?.length === MOST_TASKS) {
       portions.push([]);
       filled = 0;
     }

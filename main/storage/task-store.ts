@@ -72,13 +72,12 @@ export abstract class SqlTaskStore implements TaskStore {
 
   async unsettled(agentId: string): Promise<Task[]> {
     const keys = inStates(this.database.selectFrom('tasks'), ['submitted', 'working']).select('key');
-    return this.load(
-      this.database
-        .selectFrom('tasks')
-        .where('agent_id', '=', agentId)
-        .where('key', 'in', keys)
-        .orderBy('key'),
-    );
+    const ordered = this.database.selectFrom('tasks').orderBy('key');
+    const own = await keysOf(ordered.where('agent_id', '=', agentId).where('key', 'in', keys));
+    const tasks: Task[] = [];
+    for (const portion of await inPortions(this.database, own, LIMITS.listedBytes))
+      tasks.push(...(await this.load(ordered.where('key', 'in', portion))));
+    return tasks;
   }
 
   list(scope: Scope, filter: TaskFilter, { after, limit }: Page): Promise<Task[]> {
@@ -132,7 +131,7 @@ export abstract class SqlTaskStore implements TaskStore {
   /** A slice per turn of the event loop, so that a large deletion stalls nobody. */
   async #delete(query: TaskQuery): Promise<number> {
     const portions = await inPortions(this.database, await keysOf(query), LIMITS.listedBytes);
-    for (const keys of portions.flatMap((portion) => [...inStatements(portion)])) {
+    for (const keys of portions) {
       await nextTurn();
       await this.database.transaction().execute(async (transaction) => {
         const submitted = await transaction

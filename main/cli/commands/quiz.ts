@@ -1,5 +1,6 @@
-import { buffer } from 'node:stream/consumers';
 import { type Command, Option } from 'commander';
+import { readAtMost } from '../../a2a/http.ts';
+import { LIMITS } from '../../base/limits.ts';
 import { exportQuiz, type Format, FORMATS } from '../../quiz/export.ts';
 import { readGivenFile, writeNewFile } from '../files.ts';
 import { type JsonOption, jsonOption, printable } from '../output.ts';
@@ -48,7 +49,9 @@ async function printQuiz(
   ]);
   const options = checkedOptions(chosen);
   const text = await documentText(
-    file === '-' ? { bytes: await buffer(process.stdin) } : { bytes: await readGivenFile(file), name: file },
+    file === '-'
+      ? { bytes: await readAtMost(process.stdin, LIMITS.requestBytes, 'Standard input') }
+      : { bytes: await readGivenFile(file), name: file },
   );
   const model = offline ? undefined : await modelFromEnvironment(process.env);
   const quiz = await makeQuiz(

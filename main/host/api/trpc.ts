@@ -1,8 +1,11 @@
 import { initTRPC } from '@trpc/server';
 import { ZodError, z } from 'zod';
 import { SkepError, messageOf } from '../../base/errors.ts';
+import { LIMITS } from '../../base/limits.ts';
 import { ApprovalNeeded } from '../../payments/order.ts';
 import type { Host } from '../host.ts';
+
+const TOO_LARGE = `The upload is over the limit of ${LIMITS.skillBytes / 2 ** 20} MiB. Send less, or add a skill by its path.`;
 
 function reasonOf(cause: unknown): string | undefined {
   if (cause instanceof SkepError) return cause.code as string;
@@ -11,9 +14,10 @@ function reasonOf(cause: unknown): string | undefined {
 
 const trpc = initTRPC.context<{ host: Host }>().create({
   isDev: false,
-  errorFormatter: ({ shape, error: { cause } }) => ({
+  errorFormatter: ({ shape, error: { cause, code } }) => ({
     ...shape,
-    message: cause instanceof ZodError ? messageOf(cause) : shape.message,
+    message:
+      cause instanceof ZodError ? messageOf(cause) : code === 'PAYLOAD_TOO_LARGE' ? TOO_LARGE : shape.message,
     data: {
       ...shape.data,
       reason: reasonOf(cause),

@@ -1,0 +1,88 @@
+import { randomBytes } from 'node:crypto';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Uint8ArrayWriter, ZipWriter } from '@zip.js/zip.js';
+import { expect, test } from 'vitest';
+import type { SkillSource } from '../../main/skills/source.ts';
+import type { HostClient } from '../../main/host/client.ts';
+import { skillFolder, skillText } from '../support/host.ts';
+import { scratchFolder } from '../support/scratch.ts';
+import {
+  LIMIT,
+  MiB,
+  cappedCommand,
+  cappedHost,
+  counted,
+  filled,
+  refusal,
+  repeated,
+  vastFile,
+} from './capped.ts';
+
+const SIZE_LIMIT = `${counted(LIMIT.skillFiles)} files or ${LIMIT.skillBytes / MiB} MiB`;
+
+function skillOf(name: string, files: number, bytesEach: number) {
+  const folder = skillFolder(name);
+  for (let index = 1; index < files; index++)
+    writeFileSync(join(folder, `${index}.bin`), randomBytes(bytesEach));
+  return folder;
+}
+
+/** The new agent's folder, or why there is none. */
+async function copyIn(api: HostClient, source: SkillSource) {
+  try {
+    const { agentIds, failures } = await api.skills.add.mutate({ picks: [{ source, link: false }] });
+    return failures[0] ?? (await api.agents.get.query({ id: agentIds[0] })).skills[0].folder;
+  } catch (error) {
+    return String(error);
+  }
+}
+
+test('a skill just within the limits is copied, exported, and added again as a ZIP and as a drop', async (context) => {
+  const { api } = await cappedHost(context);
+  // A ZIP's own headers count too.
+  const source = skillOf('large', LIMIT.skillFiles, Math.floor(LIMIT.skillBytes / LIMIT.skillFiles) - 400);
+  const { name, base64 } = await api.skills.export.mutate({ folder: await copyIn(api, source) });
+  const zip = join(scratchFolder({ [name]: Buffer.from(base64, 'base64') }), name);
+  for (const again of [zip, [{ path: name, base64 }]]) {
+    const { files } = await api.skills.files.query({ folder: await copyIn(api, again) });
+    expect(files).toHaveLength(Math.min(LIMIT.skillFiles, 1000));
+  }
+});
+
+test('a skill far past the limits is neither copied nor exported', async (context) => {
+  const crowded = skillOf('crowded', 4 * LIMIT.skillFiles, 1);
+  const heavy = skillOf('heavy', 2, 1);
+  vastFile('1.bin', heavy);
+  const { api } = await cappedHost(context, [crowded, heavy]);
+  for (const folder of [crowded, heavy]) {
+    expect(await copyIn(api, folder)).toContain(SIZE_LIMIT);
+    await expect(api.skills.export.mutate({ folder })).rejects.toThrow(SIZE_LIMIT);
+  }
+  expect(await copyIn(api, vastFile('vast.zip'))).toContain(SIZE_LIMIT);
+
+  const writer = new ZipWriter(new Uint8ArrayWriter(), { useWebWorkers: false });
+  await writer.add('SKILL.md', ReadableStream.from(repeated(Buffer.alloc(MiB), 10 * LIMIT.skillBytes)));
+  const bomb = Buffer.from(await writer.close()).toString('base64');
+  expect(await copyIn(api, [{ path: 'bomb.zip', base64: bomb }])).toContain(SIZE_LIMIT);
+  expect(await copyIn(api, [{ path: 'drop.zip', base64: filled('AAAA', 2 * LIMIT.skillBytes) }])).toMatch(
+    /limit of|files or/,
+  );
+});
+
+test('a definition file', async (context) => {
+  const text = skillText('long', 'echo', filled('A line of text.\n', LIMIT.definitionBytes - 1000));
+  expect(await cappedCommand(context, ['check', scratchFolder({ 'SKILL.md': text })])).toMatchObject({
+    failed: false,
+  });
+  expect(await cappedCommand(context, ['check', vastFile('SKILL.md')])).toEqual(refusal('larger than 2 MiB'));
+  const fields = scratchFolder({ 'skill.yaml': filled('a: [b]\n', LIMIT.definitionBytes) });
+  expect(await cappedCommand(context, ['check', fields])).toEqual(refusal('4,000 fields'));
+});
+
+test('the depth of a search for skills', async (context) => {
+  const checkAt = (depth: number) =>
+    cappedCommand(context, ['check', scratchFolder({ [`${'a/'.repeat(depth)}SKILL.md`]: skillText('a') })]);
+  expect(await checkAt(LIMIT.scanDepth)).toMatchObject({ failed: false });
+  expect(await checkAt(400)).toEqual(refusal(`${LIMIT.scanDepth} folders down`));
+});
