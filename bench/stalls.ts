@@ -1,8 +1,9 @@
-// npx node bench/stalls.ts: the longest that each heavy job keeps the host's event loop from all others.
+// npx node bench/stalls.ts: how long each heavy job holds up the host's event loop, and another agent's caller.
 import { randomBytes } from 'node:crypto';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { Worker } from 'node:worker_threads';
 import { LIMITS } from '../main/base/limits.ts';
 import { packagePath } from '../main/base/package-path.ts';
 import { rpc, sending } from '../test/faults/calls.ts';
@@ -21,18 +22,26 @@ const NODE_OPTIONS = `--import=${import.meta.resolve('./peers/loop-watch.ts')}`;
 await using host = await startSkep({ home, env: { ...model.env, LONG_TURNS, NODE_OPTIONS } });
 const { api } = host;
 
+const longestWait = new Int32Array(new SharedArrayBuffer(4));
+const workerData = { url: await agent('echo', {}, 'other'), longestWait };
+const bystander = new Worker(new URL('./peers/bystander.ts', import.meta.url), { workerData });
+while (longestWait[0] === 0) await sleep(50);
+
 async function watch<Result>(job: string, run: () => Promise<Result>) {
   writeFileSync(LONG_TURNS, '0\n');
+  longestWait[0] = 0;
   const result = await run();
   await sleep(200);
-  console.log(`| ${job} | ${Math.max(...readFileSync(LONG_TURNS, 'utf8').split('\n').map(Number))} ms |`);
+  console.log(
+    `| ${job} | ${Math.max(...readFileSync(LONG_TURNS, 'utf8').split('\n').map(Number))} ms | ${longestWait[0]} ms |`,
+  );
   return result;
 }
 
-async function agent(runner: string, settings = {}) {
-  const skills = [{ folder: skillFolderIn(work.path, runner, runner), linked: true }];
+async function agent(runner: string, settings = {}, id = runner) {
+  const skills = [{ folder: skillFolderIn(work.path, id, runner), linked: true }];
   await api.agents.add.mutate({ skills, settings: { auth: 'open', port: 0, ...settings } });
-  return (await api.agents.start.mutate({ id: runner })).url!;
+  return (await api.agents.start.mutate({ id })).url!;
 }
 
 async function send(url: string, part: string | object, outcome = 'completed') {
@@ -42,7 +51,7 @@ async function send(url: string, part: string | object, outcome = 'completed') {
   if (!seen.includes(outcome)) throw new Error(seen);
 }
 
-console.log('| Job | Longest turn, in CPU time |\n|---|---|');
+console.log('| Job | Longest turn, in CPU time | Slowest echo from another agent |\n|---|---|---|');
 const [prompt, quiz] = [await agent('prompt'), await agent('quiz', { model: { choice: 'none' } })];
 await watch('The first model call, which loads LangChain', () => send(prompt, 'Hello.'));
 await watch('Making a wallet, which loads viem', () => api.payments.createWallet.mutate({}));
@@ -78,3 +87,4 @@ await watch('Adding that ZIP by its path', () => copyIn(join(work.path, name)));
 await watch('Dropping that ZIP in a browser', () => copyIn([{ path: name, base64 }]));
 for (let index = 0; index < 1000; index++) skillFolderIn(join(work.path, 'library'), `skill-${index}`);
 await watch('Adding 1,000 skills', () => api.agents.addPath.mutate({ path: join(work.path, 'library') }));
+await bystander.terminate();

@@ -13,7 +13,8 @@ import { readZip, type LooseFile } from './zip.ts';
 /** The path of a folder, a ZIP or a lone file; or the files of a drop in a browser, which has no paths. */
 export const skillSource = z.union([
   z.string().min(1),
-  z.array(z.object({ path: z.string().min(1), base64: z.base64() })),
+  // Checking base64 would decode it twice, which for a large drop holds the event loop for a second.
+  z.array(z.object({ path: z.string().min(1), base64: z.string() })),
 ]);
 export type SkillSource = z.infer<typeof skillSource>;
 
