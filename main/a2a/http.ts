@@ -49,6 +49,19 @@ export async function readAtMost(
   return Buffer.concat(kept);
 }
 
+/** The same response, whose body fails once it passes `limit`. */
+export function withBodyLimit(response: Response, limit: number, subject: string): Response {
+  let size = 0;
+  const counter = new TransformStream<Uint8Array, Uint8Array>({
+    transform(chunk, controller) {
+      size += chunk.length;
+      if (size > limit) throw tooLarge(subject, limit);
+      controller.enqueue(chunk);
+    },
+  });
+  return new Response(response.body?.pipeThrough(counter), response);
+}
+
 /** Unlike `readAtMost`, this leaves the socket open past the limit, so that the sender can read the refusal. */
 export function readBody(request: IncomingMessage, limit: number): Promise<Buffer> {
   return new Promise((resolve, reject) => {

@@ -12,9 +12,9 @@ function endOfString(bytes: Uint8Array, start: number): number {
   return index;
 }
 
-/** Counts punctuation, so that a deep or crowded body is refused before time or memory is spent on it. */
-function checkShape(bytes: Uint8Array): void {
-  const { jsonDepth, jsonItems } = LIMITS;
+/** Counts punctuation, so that JSON past `times` the limits is refused before time or memory is spent on it. */
+export function checkShape(bytes: Uint8Array, times = 1): void {
+  const [jsonDepth, jsonItems] = [times * LIMITS.jsonDepth, times * LIMITS.jsonItems];
   let depth = 0;
   let items = 0;
   for (let index = 0; index < bytes.length; index++) {

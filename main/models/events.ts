@@ -1,4 +1,9 @@
+import { withBodyLimit } from '../a2a/http.ts';
+import { LIMITS } from '../base/limits.ts';
+
 const DONE = 'data: [DONE]\n\n';
+/** By default, the events of about half a million tokens. */
+const REPLY_BYTES = 4 * LIMITS.requestBytes;
 
 /**
  * A `fetch` that gives the OpenAI client the events that it expects. It would read an answer or a failure in plain
@@ -6,7 +11,7 @@ const DONE = 'data: [DONE]\n\n';
  */
 export function fetchEvents(onDone: () => void): typeof fetch {
   return async (...request) => {
-    const response = await fetch(...request);
+    const response = withBodyLimit(await fetch(...request), REPLY_BYTES, "The model's reply");
     if (!response.ok) return response;
     const isStream = response.headers.get('content-type')?.includes('event-stream');
     const { body } = isStream ? response : new Response(asEvents(await response.text()));

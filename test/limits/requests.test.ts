@@ -9,6 +9,7 @@ import { identityFromSeed } from '../../main/identity/keys.ts';
 import { rpc } from '../faults/calls.ts';
 import { signedHeaders } from '../support/access.ts';
 import { rpcBody, sending, startReceiver, type Json } from '../support/edge.ts';
+import { skillFolder } from '../support/host.ts';
 import { FULL, LIMIT, MiB, cappedHost, counted, filled, repeated } from './capped.ts';
 
 const headers = { 'content-type': 'application/json' };
@@ -149,6 +150,54 @@ test("a remote agent's card", async (context) => {
   await expect(api.remote.add.mutate({ url: vast.url })).rejects.toThrow(
     `limit of ${counted(LIMIT.definitionBytes)} bytes`,
   );
+});
+
+test("a remote agent's reply", async (context) => {
+  const { api } = await cappedHost(context);
+  let data: () => Iterable<string> | Readable = () => [];
+  const remote = await startReceiver(async ({ url: path }, response, body) => {
+    if (path!.endsWith('card.json'))
+      response.write(JSON.stringify({ name: 'far', skills: [], url: remote.url }));
+    if (!body) return;
+    const parts = [{ kind: 'data', data: { a: 'HERE' } }];
+    const result = {
+      kind: 'task',
+      id: 'a',
+      contextId: 'a',
+      status: { state: 'completed' },
+      artifacts: [{ artifactId: 'a', parts }],
+    };
+    const [start, end] = JSON.stringify({ jsonrpc: '2.0', id: JSON.parse(body).id, result }).split('"HERE"');
+    response.write(start);
+    await pipeline(data(), response, { end: false }).then(
+      () => response.write(end),
+      () => undefined,
+    );
+  });
+  const call = () => api.remote.send.mutate({ target: remote.url, parts: [{ kind: 'text', text: 'a' }] });
+  const room = 4 * LIMIT.requestBytes;
+  data = () => [`"${filled('a', room - 1000)}"`];
+  expect((await call()).task.status.state).toBe('completed');
+  data = () => [`[${filled('{},', room - 1000)}0]`];
+  await expect(call()).rejects.toThrow(`${counted(4 * LIMIT.jsonItems)} keys and values`);
+  data = endless;
+  await expect(call()).rejects.toThrow(`limit of ${counted(room)} bytes`);
+});
+
+test("a model's reply", async (context) => {
+  const event = `data: ${JSON.stringify({ choices: [{ delta: { content: filled('word ', 10_000) } }] })}\n\n`;
+  const model = await startReceiver((_, response, body) => {
+    response.setHeader('content-type', 'text/event-stream');
+    return (
+      body && pipeline(repeated(Buffer.from(event), FAR_PAST_ANY_MEMORY), response).catch(() => undefined)
+    );
+  });
+  const { url } = await cappedHost(context, [skillFolder('endless', 'prompt')], {
+    SKEP_MODEL_URL: model.url,
+    SKEP_MODEL: 'a',
+  });
+  const { status } = (await rpc(url, 'message/send', sending('a'))).result;
+  expect(status.message.parts[0].text).toContain(`limit of ${counted(4 * LIMIT.requestBytes)} bytes`);
 });
 
 test("a signed request's size, its distance from the clock, and its caller's rate", async (context) => {

@@ -3,7 +3,8 @@ import { SkepError } from '../../base/errors.ts';
 import { LIMITS } from '../../base/limits.ts';
 import type { Identity } from '../../identity/identity.ts';
 import { signRequest, signedPayload } from '../../identity/signing.ts';
-import { readAtMost } from '../http.ts';
+import { withBodyLimit } from '../http.ts';
+import { checkShape } from '../json.ts';
 import { unreachable } from '../outbound.ts';
 import type { AgentProfile } from './profile.ts';
 import { TokenCache } from './tokens.ts';
@@ -72,10 +73,20 @@ function refusalIn(status: number, body: string): Exchange['refusal'] {
   return { gate, reason: details?.message ?? details?.reason ?? error?.message ?? `HTTP ${status}.` };
 }
 
-async function textOf(response: Response): Promise<string> {
-  return response.body
-    ? (await readAtMost(response.body, 4 * LIMITS.requestBytes, 'The reply')).toString()
-    : '';
+/** A task comes back with its messages and its result, so a reply may hold several times what a request may. */
+const REQUESTS_PER_REPLY = 4;
+
+/** Read before a parser sees it, so that a faulty agent cannot use up the host's memory. */
+async function checkedWhole(response: Response): Promise<Response> {
+  const bytes = await response.bytes();
+  checkShape(bytes, REQUESTS_PER_REPLY);
+  return new Response(response.body && bytes, response);
+}
+
+function isEventStream(init: RequestInit, { headers }: Response): boolean {
+  return [new Headers(init.headers).get('accept'), headers.get('content-type')].every((type) =>
+    type?.includes('event-stream'),
+  );
 }
 
 function jsonPost(body: string, headers?: Record<string, string>): RequestInit {
@@ -102,8 +113,9 @@ export class Line {
   /** `fetch` for a request whose body is text. A refusal becomes an error that gives its reason. */
   readonly fetch = async (input: string | URL | Request, init: RequestInit = {}): Promise<Response> => {
     const { response } = await this.#send(input instanceof Request ? input.url : String(input), init);
-    if (!REFUSING_STATUSES.includes(response.status)) return response;
-    const { reason } = refusalIn(response.status, await textOf(response)) ?? {};
+    if (!REFUSING_STATUSES.includes(response.status))
+      return isEventStream(init, response) ? response : checkedWhole(response);
+    const { reason } = refusalIn(response.status, await (await checkedWhole(response)).text()) ?? {};
     const code = response.status === 402 ? 'payment-required' : 'refused';
     throw new SkepError(
       code,
@@ -125,7 +137,7 @@ export class Line {
     const reply = {
       status: response.status,
       headers: Object.fromEntries(response.headers),
-      body: await textOf(response),
+      body: await response.text(),
     };
     const { 'x-did': did, 'x-did-timestamp': timestamp } = request.headers;
     const signedText = did && signedPayload(body, did, Number(timestamp)).toString();
@@ -147,7 +159,11 @@ export class Line {
       init.signal?.throwIfAborted();
       throw error instanceof SkepError ? error : unreachable(url, error);
     });
-    if (response.status !== 401 || !this.#credentials || refused) return { request, response };
+    if (response.status !== 401 || !this.#credentials || refused)
+      return {
+        request,
+        response: withBodyLimit(response, REQUESTS_PER_REPLY * LIMITS.requestBytes, 'The reply'),
+      };
     await response.body?.cancel();
     this.#asked = true;
     return this.#send(url, init, request);

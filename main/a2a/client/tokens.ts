@@ -1,7 +1,9 @@
 import { z } from 'zod';
 import { SkepError } from '../../base/errors.ts';
+import { withBodyLimit } from '../http.ts';
 import { unreachable } from '../outbound.ts';
 
+const REPLY_BYTES = 2 ** 20;
 const RENEW_EARLY_MS = 60_000;
 const TOKEN_TIMEOUT_MS = 15_000;
 
@@ -38,7 +40,9 @@ async function requestToken(
   const response = await fetcher(tokenUrl, init).catch((error) =>
     Promise.reject(unreachable(tokenUrl, error)),
   );
-  const reply: unknown = await response.json().catch(() => undefined);
+  const reply: unknown = await withBodyLimit(response, REPLY_BYTES, 'The token')
+    .json()
+    .catch(() => undefined);
   const grant = grantSchema.safeParse(reply).data;
   if (grant)
     return { value: grant.access_token, renewAt: Date.now() + grant.expires_in * 1000 - RENEW_EARLY_MS };
