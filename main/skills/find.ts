@@ -1,15 +1,14 @@
 import type { Stats } from 'node:fs';
 import { readdir, realpath, stat } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
-import PQueue from 'p-queue';
 import { SkepError, codeOf, messageOf } from '../base/errors.ts';
 import { LIMITS } from '../base/limits.ts';
 import { DEFINITION_NAMES, definitionFormat, isClutter, isInside } from './layout.ts';
 import { loadSkill } from './load.ts';
+import { sideBySide } from './side-by-side.ts';
 import type { SkillReport } from './skill.ts';
 
 const MAX_SCANNED_FOLDERS = 50_000;
-const PARALLEL_READS = 16;
 
 export function noSkill(source: string): SkepError<'no-skill'> {
   const names = `${DEFINITION_NAMES.markdown} or ${DEFINITION_NAMES.yaml}`;
@@ -72,5 +71,5 @@ export async function findSkills(source: string): Promise<SkillReport[]> {
   if (!isFolder && definitionFormat(basename(path))) return [await loadSkill(dirname(path))];
   const folders = isFolder ? await skillFolders(path) : [];
   if (folders.length === 0) throw noSkill(path);
-  return new PQueue({ concurrency: PARALLEL_READS }).addAll(folders.map((folder) => () => loadSkill(folder)));
+  return sideBySide(folders, loadSkill);
 }

@@ -5,6 +5,7 @@ import { sizeGuard, walkSkill } from './files.ts';
 import { findSkills, noSkill } from './find.ts';
 import { isInside } from './layout.ts';
 import { loadSkill, problemOf } from './load.ts';
+import { sideBySide } from './side-by-side.ts';
 import type { SkillProblem, SkillReport } from './skill.ts';
 import { openSource, type OpenSource, type SkillSource } from './source.ts';
 
@@ -72,13 +73,13 @@ async function copySkill(from: string, intoFolder: string, earlier: SkillProblem
   }
   const folder = await claimFolder(intoFolder, basename(from));
   try {
-    for (const path of files) {
+    for (const parent of new Set(files.map(dirname))) await mkdir(join(folder, parent), { recursive: true });
+    await sideBySide(files, async (path) => {
       const copy = join(folder, path);
-      await mkdir(dirname(copy), { recursive: true });
       await copyFile(join(from, path), copy);
       // The copy is there to be edited, even if the original is read-only.
       await chmod(copy, ((await stat(copy)).mode & 0o755) | 0o600);
-    }
+    });
   } catch (error) {
     await rm(folder, { recursive: true, force: true });
     throw error;

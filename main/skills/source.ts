@@ -8,6 +8,7 @@ import { parseDefinition } from './definition.ts';
 import { sizeGuard } from './files.ts';
 import { noSkill, statSource } from './find.ts';
 import { DEFINITION_NAMES, definitionFormat, isClutterPath, isInside, slug } from './layout.ts';
+import { sideBySide } from './side-by-side.ts';
 import { readZip, type LooseFile } from './zip.ts';
 
 /** The path of a folder, a ZIP or a lone file; or the files of a drop in a browser, which has no paths. */
@@ -83,10 +84,8 @@ async function unpack(label: string, given: LooseFile[]): Promise<OpenSource> {
         files = archive.files.map((entry) => ({ ...entry, path: prefix + entry.path }));
         links.push(...archive.links.map((link) => join(root, prefix, link)));
       } else if (isLone) files = [asLoneSkill(file)];
-      for (const entry of files) {
-        guard(entry.content.length);
-        await writeInside(root, entry);
-      }
+      for (const { content } of files) guard(content.length);
+      await sideBySide(files, (entry) => writeInside(root, entry));
     }
     return { label, root, inPlace: false, links, close };
   } catch (error) {

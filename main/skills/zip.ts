@@ -3,6 +3,7 @@ import { basename, join } from 'node:path';
 import { SkepError, messageOf } from '../base/errors.ts';
 import { sizeGuard, walkSkill } from './files.ts';
 import { isClutterPath, isHidden } from './layout.ts';
+import { sideBySide } from './side-by-side.ts';
 
 export interface LooseFile {
   path: string;
@@ -26,14 +27,11 @@ export async function readZip(
       guard(entry.uncompressedSize);
       entries.push(entry);
     }
-    const files: LooseFile[] = [];
-    for (const entry of entries.filter(({ symlink }) => !symlink)) {
-      files.push({
+    const files = await sideBySide(entries.filter(({ symlink }) => !symlink), async (entry) => ({
         path: entry.filename,
         content: await entry.getData(new Uint8ArrayWriter()),
         executable: entry.executable,
-      });
-    }
+    }));
     return { files, links: entries.filter(({ symlink }) => symlink).map(({ filename }) => filename) };
   } catch (error) {
     if (error instanceof SkepError) throw error;
@@ -50,14 +48,18 @@ export async function zipSkill(folder: string): Promise<Uint8Array> {
   const { ZipWriter, Uint8ArrayReader, Uint8ArrayWriter } = await import('@zip.js/zip.js');
   const writer = new ZipWriter(new Uint8ArrayWriter(), { useWebWorkers: false });
   const guard = sizeGuard(folder);
+  const paths: string[] = [];
   for await (const { path, bytes } of walkSkill(folder)) {
     if (bytes === undefined || isHidden(path)) continue;
     guard(bytes);
+    paths.push(path);
+  }
+  await sideBySide(paths, async (path) => {
     const file = join(folder, path);
     const executable = ((await stat(file)).mode & 0o100) !== 0;
     await writer.add(`${basename(folder)}/${path}`, new Uint8ArrayReader(await readFile(file)), {
       executable,
     });
-  }
+  });
   return writer.close();
 }
