@@ -27,11 +27,14 @@ export async function readZip(
       guard(entry.uncompressedSize);
       entries.push(entry);
     }
-    const files = await sideBySide(entries.filter(({ symlink }) => !symlink), async (entry) => ({
+    const files = await sideBySide(
+      entries.filter(({ symlink }) => !symlink),
+      async (entry) => ({
         path: entry.filename,
         content: await entry.getData(new Uint8ArrayWriter()),
         executable: entry.executable,
-    }));
+      }),
+    );
     return { files, links: entries.filter(({ symlink }) => symlink).map(({ filename }) => filename) };
   } catch (error) {
     if (error instanceof SkepError) throw error;

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import Sqlite from 'better-sqlite3';
 import * as fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
+import { agentSource, projectFolder } from '../code/support.ts';
 import { serveSkep } from '../support/cli.ts';
 import { ECHO_SKILL, skillFolder } from '../support/host.ts';
 import { startModelServer } from '../support/model-server.ts';
@@ -13,14 +14,20 @@ import { rpc, sending } from './calls.ts';
 const KILLS = Number(process.env.SKEP_TEST_KILLS ?? 6);
 
 test(
-  `${KILLS} kills under load lose no acknowledged task and run none twice`,
+  `${KILLS} kills under load lose no acknowledged task, run none twice and leave no process`,
   { timeout: KILLS * 20_000 },
   async () => {
     await using model = await startModelServer('one two three four', { tokenMs: 10 });
     const env = { ...model.env, SKEP_HOME: scratchFolder() };
+    const project = projectFolder({
+      'package.json': '{"name":"coded","scripts":{"start":"node agent.mjs"}}',
+      'agent.mjs': agentSource(),
+    });
     const args = [
       ECHO_SKILL,
       skillFolder('slow', 'prompt'),
+      project,
+      '--allow-code',
       '--auth',
       'open',
       '--port',
@@ -33,7 +40,7 @@ test(
 
     for (const delayMs of await fc.sample(fc.integer({ min: 0, max: 400 }), { numRuns: KILLS })) {
       const { agents, child, kill } = await serveSkep(args, env);
-      const [echo, slow] = agents.map((agent) => agent.url!);
+      const [echo, slow, coded] = agents.map((agent) => agent.url!);
       await rpc(slow!, 'message/send', sending(`task ${sent++}`));
       const client = async (url: string, blocking: boolean, pauseMs = 0) => {
         for (;;) {
@@ -47,9 +54,11 @@ test(
       };
       const clients = [
         client(slow!, false, 10),
+        client(coded!, true),
         ...[true, false, true, false].map((blocking) => client(echo!, blocking)),
       ];
       const children = descendantsOf(child.pid!).map(({ pid }) => pid);
+      expect(children).not.toEqual([]);
       await sleep(delayMs);
       await kill('SIGKILL');
       await Promise.all(clients);

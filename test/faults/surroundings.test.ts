@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { serveSkep } from '../support/cli.ts';
 import { ECHO_SKILL, skillFolder, startHost } from '../support/host.ts';
+import { startKeyring } from '../support/keyring.ts';
 import { startModelServer } from '../support/model-server.ts';
 import { findProgram, need } from '../support/programs.ts';
 import { post, rpc, sending } from './calls.ts';
@@ -57,6 +58,27 @@ test('a full disk that no task is waiting on clears by itself', async (context) 
       return heartbeat!.at > since && state;
     })
     .toBe('running');
+});
+
+test('with the keychain locked an agent says why it cannot start, and comes back whole once it is open', async (context) => {
+  const keyring = await startKeyring(context);
+  const first = await serveSkep([ECHO_SKILL, ...OPEN], { ...keyring.env, SKEP_PASSPHRASE: undefined });
+  await rpc(first.agents[0]!.url!, 'message/send', sending('kept'));
+  await first.kill();
+  keyring.lock();
+
+  const { api } = await serveSkep([], first.env);
+  const agent = () => api.agents.get.query({ id: 'echo' });
+  expect(await agent()).toMatchObject({
+    state: 'failed',
+    failure: { message: expect.stringContaining('OS keychain') },
+  });
+
+  await keyring.stop();
+  await keyring.start();
+  await api.identity.vault.unlock.mutate({});
+  await expect.poll(agent).toMatchObject({ state: 'running', did: first.agents[0]!.did });
+  expect((await api.tasks.list.query({})).tasks).toMatchObject([{ preview: 'kept', state: 'completed' }]);
 });
 
 test('after sleep and wake, the task that was running finishes', async () => {

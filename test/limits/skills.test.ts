@@ -65,8 +65,8 @@ test('a skill far past the limits is neither copied nor exported', async (contex
   await writer.add('SKILL.md', ReadableStream.from(repeated(Buffer.alloc(MiB), 10 * LIMIT.skillBytes)));
   const bomb = Buffer.from(await writer.close()).toString('base64');
   expect(await copyIn(api, [{ path: 'bomb.zip', base64: bomb }])).toContain(SIZE_LIMIT);
-  expect(await copyIn(api, [{ path: 'drop.zip', base64: filled('AAAA', 2 * LIMIT.skillBytes) }])).toMatch(
-    /limit of|files or/,
+  expect(await copyIn(api, [{ path: 'drop.zip', base64: filled('AAAA', 2 * LIMIT.skillBytes) }])).toContain(
+    `limit of ${LIMIT.skillBytes / MiB} MiB`,
   );
 });
 
