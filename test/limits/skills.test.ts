@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Uint8ArrayWriter, ZipWriter } from '@zip.js/zip.js';
 import { expect, test } from 'vitest';
@@ -78,6 +78,17 @@ test('a definition file', async (context) => {
   expect(await cappedCommand(context, ['check', vastFile('SKILL.md')])).toEqual(refusal('larger than 2 MiB'));
   const fields = scratchFolder({ 'skill.yaml': filled('a: [b]\n', LIMIT.definitionBytes) });
   expect(await cappedCommand(context, ['check', fields])).toEqual(refusal('4,000 fields'));
+});
+
+test.runIf(FULL)('the folders in a search for skills', async (context) => {
+  const root = scratchFolder({ 'skill/SKILL.md': skillText('a') });
+  const add = (from: number, to: number) => {
+    for (let index = from; index < to; index++) mkdirSync(join(root, `${index}`));
+  };
+  add(0, 49_990);
+  expect(await cappedCommand(context, ['check', root])).toMatchObject({ failed: false });
+  add(49_990, 200_000);
+  expect(await cappedCommand(context, ['check', root])).toEqual(refusal('50,000 folders'));
 });
 
 test('the depth of a search for skills', async (context) => {

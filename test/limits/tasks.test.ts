@@ -1,4 +1,5 @@
 import { expect, onTestFinished, test, type TestContext } from 'vitest';
+import { agentSource, projectFolder } from '../code/support.ts';
 import { rpc } from '../faults/calls.ts';
 import { sending, type Json } from '../support/edge.ts';
 import { skillFolder } from '../support/host.ts';
@@ -65,6 +66,25 @@ test("a task's running time", async (context) => {
     'failed',
     expect.stringContaining('time limit of 1 s'),
   ]);
+});
+
+test.for([
+  ['short', 20, 20_000],
+  ['long', 100_000, 100],
+] as const)('the log of a project that prints %s lines without end', async ([, length, lines], context) => {
+  const { api } = await cappedHost(context);
+  const source = projectFolder({
+    'package.json': JSON.stringify({ name: 'chatty', scripts: { start: 'node agent.mjs' } }),
+    'agent.mjs': `${agentSource()}
+      for (let line = 0; ; line++) await new Promise((done) => process.stdout.write(\`\${line} \`.padEnd(${length}, 'x') + '\\n', () => setImmediate(done)));`,
+  });
+  const { id } = await api.code.add.mutate({ source, allowCode: true });
+  await api.agents.start.mutate({ id });
+  const newest = async () => parseInt((await api.logs.list.query({ source: id, limit: 1 }))[0].text);
+  await expect.poll(newest, { timeout: FULL ? 600_000 : 100_000 }).toBeGreaterThan((FULL ? 25 : 1) * lines);
+  const kept = await api.logs.list.query({ source: id, limit: 50_000 });
+  expect(kept.length).toBeLessThan(30_000);
+  expect(Buffer.byteLength(kept.map(({ text }) => text).join(''))).toBeLessThan(18 * MiB);
 });
 
 test('large tasks are listed, searched, referenced and deleted a few at a time', async (context) => {
