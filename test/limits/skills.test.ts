@@ -8,6 +8,7 @@ import type { HostClient } from '../../main/host/client.ts';
 import { skillFolder, skillText } from '../support/host.ts';
 import { scratchFolder } from '../support/scratch.ts';
 import {
+  FULL,
   LIMIT,
   MiB,
   cappedCommand,
