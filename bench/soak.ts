@@ -15,7 +15,7 @@ const chapter = readFileSync(packagePath('skills', 'quiz-generation', 'sample.md
 
 using folder = scratch();
 await using model = await startModelServer('word '.repeat(50), { tokenMs: 5 });
-await using skep = await startSkep({ env: model.env });
+await using skep = await startSkep({ env: { ...model.env, NODE_OPTIONS: process.env.NODE_OPTIONS } });
 const { api } = skep;
 
 async function agent(name: string, runner: string, settings = {}) {

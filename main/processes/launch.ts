@@ -50,11 +50,16 @@ export async function launch(options: LaunchOptions): Promise<Child> {
   signal?.throwIfAborted();
   const guard = spawnGuard();
   const lines: string[] = [];
+  const hasEnded = (): boolean => (guard.exitCode ?? guard.signalCode) !== null;
   for (const stream of options.rawStdout ? (['stderr'] as const) : (['stdout', 'stderr'] as const)) {
-    readLines(guard[stream], (line) => {
-      if (lines.push(line.slice(0, REMEMBERED_LINE_CHARS)) > REMEMBERED_LINES) lines.shift();
-      options.onLine?.(line, stream);
-    });
+    readLines(
+      guard[stream],
+      (line) => {
+        if (lines.push(line.slice(0, REMEMBERED_LINE_CHARS)) > REMEMBERED_LINES) lines.shift();
+        options.onLine?.(line, stream);
+      },
+      hasEnded,
+    );
   }
   // A write to a program that has gone fails; `exited` is what tells the caller.
   guard.stdin.on('error', () => undefined);

@@ -21,7 +21,11 @@ function pacer(stream: Readable): (lines: number, chars: number) => void {
 }
 
 /** Calls `onLine` with each line that is not blank, without colour codes. */
-export function readLines(stream: Readable, onLine: (line: string) => void): void {
+export function readLines(
+  stream: Readable,
+  onLine: (line: string) => void,
+  hasEnded: () => boolean = () => false,
+): void {
   let unfinished = '';
   const emit = (line: string): void => {
     const text = stripVTControlCharacters(line).trimEnd();
@@ -31,7 +35,8 @@ export function readLines(stream: Readable, onLine: (line: string) => void): voi
   stream.setEncoding('utf8');
   stream.on('data', (chunk: string) => {
     const [continued = '', ...lines] = chunk.split(/[\r\n]/);
-    count(lines.length, chunk.length);
+    // What an ended program left in its pipe is little, and holds its last words.
+    if (!hasEnded()) count(lines.length, chunk.length);
     unfinished += continued;
     for (const line of lines) {
       emit(unfinished);

@@ -125,3 +125,8 @@ test('output without line ends is passed on in pieces', async () => {
   const lines = await linesOf(Array(8).fill(Buffer.alloc(MAX_LINE_CHARS / 4, 'x')));
   expect(lines.map((line) => line.length)).toEqual([MAX_LINE_CHARS, MAX_LINE_CHARS]);
 });
+
+test('no line is lost of a program that prints faster than the pace and exits', async () => {
+  const output = await run(script(`process.stdout.write('a\\n'.repeat(80_000) + 'last')`));
+  expect([output.length, output.slice(-4)]).toEqual([160_004, 'last']);
+});
