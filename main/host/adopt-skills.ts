@@ -1,5 +1,7 @@
 import { realpath } from 'node:fs/promises';
+import { resolve } from 'node:path';
 import { z } from 'zod';
+import { statSource } from '../skills/find.ts';
 import { importSkills, previewSkills } from '../skills/import.ts';
 import { skillSource } from '../skills/source.ts';
 import type { SkillSource } from '../storage/agent-store.ts';
@@ -23,10 +25,9 @@ export async function gatherSkills(
   // A folder that is an agent's already goes on with its last good version.
   const held = new Set(host.agents.all().flatMap((agent) => agent.skills.usable.map(({ folder }) => folder)));
   for (const { source, places, link } of picks) {
-    const preview = link ? await previewSkills(source) : undefined;
-    const linked = preview?.linkable === true;
+    const linked = link && typeof source === 'string' && (await statSource(resolve(source))).isDirectory();
     const reports = linked
-      ? preview.found.filter(({ place }) => places?.includes(place) ?? true)
+      ? (await previewSkills(source)).found.filter(({ place }) => places?.includes(place) ?? true)
       : await importSkills(source, host.skillsFolder, places);
     for (const report of reports) {
       const folder = report.skill || linked ? await realpath(report.path) : undefined;
