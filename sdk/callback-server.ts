@@ -51,7 +51,7 @@ function attend(socket: Socket, handler: MessageHandler): void {
 
   async function obey({ id, request, cancel }: Order): Promise<void> {
     if (cancel) return working.get(id)?.abort();
-    if (!request) return send({ id });
+    if (!request) return send({ id, memoryBytes: process.memoryUsage.rss() });
     const task = new AbortController();
     working.set(id, task);
     try {

@@ -29,6 +29,7 @@ function grpcProgram(address: string): CallbackProgram {
     async probe(signal) {
       const { healthy, message } = await handler.HealthCheck({}, { signal }).catch(explain);
       if (!healthy) throw new Error(`The agent's program says that it is not well: ${message}`);
+      return {};
     },
     [Symbol.dispose]: () => handler.close(),
   };
@@ -76,7 +77,10 @@ async function channelProgram(path: string): Promise<CallbackProgram> {
       if (response) return response;
       throw new SkepError('handler-failed', error || "The agent's handler failed.");
     }),
-    probe: (signal) => order(signal),
+    async probe(signal) {
+      const { memoryBytes } = await order(signal);
+      return Number.isSafeInteger(memoryBytes) ? { memoryBytes } : {};
+    },
     [Symbol.dispose]: () => void socket.destroy(),
   };
 }

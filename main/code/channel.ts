@@ -19,6 +19,8 @@ export interface Report {
   text?: string;
   response?: Partial<HandleResponse>;
   error?: string;
+  /** In answer to a heartbeat. Only the program knows: the process that was launched is often its shell. */
+  memoryBytes?: number;
 }
 
 /** Returns the function that sends. What is sent in one turn of the event loop leaves in one write. */

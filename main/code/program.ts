@@ -4,7 +4,7 @@ import type { Runner } from '../tasks/runner.ts';
 export interface Program {
   runner: Runner;
   /** Rejects with the reason when the program is not well. */
-  probe(signal: AbortSignal): Promise<unknown>;
+  probe(signal: AbortSignal): Promise<{ memoryBytes?: number }>;
 }
 
 /** Awaits one launch of a project, and lasts until that process ends. */

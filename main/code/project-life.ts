@@ -60,8 +60,9 @@ export async function startLife(options: LifeOptions): Promise<ProjectLife> {
       runner: program.runner,
       async probe(signal) {
         try {
-          await program.probe(signal);
+          const answer = await program.probe(signal);
           misses = 0;
+          return answer;
         } catch (error) {
           if (!isBusy() && ++misses >= WEDGED_AFTER_MISSES)
             wedged.resolve(`The program missed ${misses} heartbeats in a row.`);

@@ -53,7 +53,8 @@ export async function startBuiltinCore(
     async probe(signal) {
       await askHealth(edge.url, agent.record.did, signal);
       await agent.host.taskStore.writer.check();
-      return { memoryBytes: process.memoryUsage.rss() };
+      // A code agent works in its program, so the memory of this process says nothing about it.
+      return agent.record.code ? {} : { memoryBytes: process.memoryUsage.rss() };
     },
   };
 }

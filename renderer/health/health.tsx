@@ -69,12 +69,14 @@ export default function Health({ agent }: { agent: Agent }): ReactNode {
               bars
             />
             <Chart title={t('queue')} times={series.times} values={series.queued} format={formatNumber} />
-            <Chart
-              title={t(agent.settings.core === 'bindu' ? 'memory' : 'hostMemory')}
-              times={series.times}
-              values={series.memoryBytes}
-              format={formatBytes}
-            />
+            {(!agent.code || series.memoryBytes.some(Boolean)) && (
+              <Chart
+                title={t(agent.code || agent.settings.core === 'bindu' ? 'memory' : 'hostMemory')}
+                times={series.times}
+                values={series.memoryBytes}
+                format={formatBytes}
+              />
+            )}
           </SimpleGrid>
         ) : (
           !error && <Loading />

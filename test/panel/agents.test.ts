@@ -141,6 +141,21 @@ test('a program that crashed and was started again is marked on the beat strip',
   expect(await page.locator('[data-restarted]').getAttribute('title')).toMatch(/restarted/i);
 });
 
+test("a code agent's memory is its program's, not the host's or its shell's", async (context) => {
+  const { ready, api, host } = await startHost();
+  host.agents.overrideAll({ port: 0 });
+  const path = projectFolder({
+    'package.json': JSON.stringify({ name: 'coded', scripts: { start: 'node agent.mjs; exit' } }),
+    'agent.mjs': `process.memoryUsage.rss = () => 7 * 2 ** 30;\n${agentSource()}`,
+  });
+  const [{ id }] = (await api.agents.addPath.mutate({ path, allowCode: true })).agents;
+  await api.agents.start.mutate({ id });
+  await expectText(
+    await openPanel(context, `${ready.panel}#/agents/${id}/health`),
+    /Process memory\s+Peak 7/,
+  );
+});
+
 test('TLS is set in the form, and a certificate that cannot be used is explained', async (context) => {
   const { certFile, keyFile } = certificate(context);
   const { ready, agent } = await startHost({ folders: [skillFolder('alpha')] });

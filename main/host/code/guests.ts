@@ -38,7 +38,7 @@ export class Guests implements Registrar {
 
   attach(agent: HostedAgent): Attachment {
     const program = this.#programs.get(agent.id);
-    if (program) return { runner: program.runner, probe: (signal) => program.probe(signal).then(() => ({})) };
+    if (program) return { runner: program.runner, probe: (signal) => program.probe(signal) };
     throw new SkepError(
       'program-absent',
       `${agent.record.name} is served by a program outside Skep. Start that program, and it joins by itself.`,

@@ -67,8 +67,7 @@ export class Projects {
       async probe(probing) {
         const life = supervisor.current();
         if (!life) throw new Error('The program is not running.');
-        await life.probe(probing);
-        return {};
+        return life.probe(probing);
       },
       [Symbol.asyncDispose]: () => supervisor.stop(),
     };

@@ -56,7 +56,7 @@ export async function receiveBee(agent: HostedAgent): Promise<Reception> {
     runner: employ(queen, agent),
     probe() {
       const members = queen.roster.all();
-      if (members.some(({ online }) => online)) return Promise.resolve();
+      if (members.some(({ online }) => online)) return Promise.resolve({});
       return Promise.reject(new Error(members[0]?.problem ?? 'The bee has left its queen.'));
     },
   };
