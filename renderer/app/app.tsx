@@ -1,11 +1,12 @@
 import { Alert, Loader } from '@mantine/core';
 import { IconLock } from '@tabler/icons-react';
 import { useQuery } from '@tanstack/react-query';
-import type { ReactNode } from 'react';
+import { type ReactNode, useEffect } from 'react';
 import { useTranslation } from 'react-i18next';
 import { Redirect, Route, Switch, useLocation } from 'wouter';
 import { AgentPage } from '../agents/agent-page.tsx';
 import { trpc } from '../api/client.ts';
+import { forgetOrphanedDrafts } from '../api/orphaned-drafts.ts';
 import { useConnection } from '../api/use-connection.ts';
 import { Empty } from '../kit/index.ts';
 import { Boundary } from './boundary.tsx';
@@ -32,6 +33,8 @@ export function App(): ReactNode {
   const [location] = useLocation();
   const connected = useConnection();
   const { error } = useQuery(trpc.host.info.queryOptions());
+  // Things are deleted from the command line and other windows too. If this fails, the next connection retries.
+  useEffect(() => void (connected && forgetOrphanedDrafts().catch(() => undefined)), [connected]);
 
   if (error?.data?.code === 'UNAUTHORIZED') {
     return (

@@ -20,6 +20,8 @@ interface TurnProps {
   progress?: Progress;
   /** Of a task that this host stores. */
   taskKey?: number;
+  /** The agent's id, for any other task. */
+  target?: string;
   /** Shown between the messages and the answer. */
   plan?: ReactNode;
   /** The host's code for why it failed. */
@@ -37,6 +39,7 @@ export function Turn({
   signature,
   progress,
   taskKey,
+  target,
   plan,
   failureCode,
   onCancel,
@@ -61,6 +64,7 @@ export function Turn({
         parts={answer}
         streamed={state === 'working' ? progress?.data : undefined}
         taskKey={taskKey}
+        target={target}
       >
         {state === 'working' && progress?.text && <Parts parts={[{ kind: 'text', text: progress.text }]} />}
         {answer.length > 0 && <Parts parts={answer} />}

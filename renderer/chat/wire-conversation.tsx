@@ -61,6 +61,7 @@ function WireTurn({
     <div>
       <Turn
         state={state}
+        target={target}
         history={historyOf(exchange)}
         artifacts={exchange.task.artifacts ?? []}
         signature={exchange.signature}

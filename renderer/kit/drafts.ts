@@ -3,9 +3,20 @@ import { useQuery, useQueryClient } from '@tanstack/react-query';
 import { delMany, get, keys, set } from 'idb-keyval';
 import { notifyError } from './errors.tsx';
 
-/** Like `useState`, but it outlives a reload or a restart. The third member forgets it. Not for secrets. */
+const PREFIX = 'skep.';
+
+/**
+ * Like `useState`, but it outlives a reload or a restart. The third member forgets it. Not for secrets.
+ * `api/orphaned-drafts.ts` says how a key names the agent or task that the draft goes with.
+ */
 export function useDraft<T = string>(key: string, initial: NoInfer<T>): UseStorageReturnValue<T> {
-  return useLocalStorage<T>({ key: `skep.${key}`, defaultValue: initial, getInitialValueInEffect: false });
+  // Given a default, the hook would store it: merely looking would leave text behind.
+  const [stored, store, forget] = useLocalStorage<T>({ key: PREFIX + key, getInitialValueInEffect: false });
+  return [
+    stored ?? initial,
+    (next) => store(next instanceof Function ? (kept) => next(kept ?? initial) : next),
+    forget,
+  ];
 }
 
 type ChangeList<Item> = (change: (items: Item[]) => Item[]) => void;
@@ -29,9 +40,12 @@ export function useBulkyDraft<Item>(key: string): [Item[], ChangeList<Item>] {
   return [items, (change) => void apply(change).catch(notifyError)];
 }
 
-/** Forgets every draft whose key ends in this agent's id. */
-export async function forgetDraftsOf(agentId: string): Promise<void> {
-  const isIts = (key: string): boolean => key.endsWith(`.${agentId}`);
-  for (const key of Object.keys(localStorage).filter(isIts)) localStorage.removeItem(key);
-  await delMany((await keys<string>()).filter(isIts));
+/** Forgets the drafts, of either kind, whose keys `choose` picks. */
+export async function forgetDrafts(choose: (keys: string[]) => Promise<string[]>): Promise<void> {
+  const small = Object.keys(localStorage).flatMap((key) =>
+    key.startsWith(PREFIX) ? key.slice(PREFIX.length) : [],
+  );
+  const chosen = await choose([...small, ...(await keys<string>())]);
+  for (const key of chosen) localStorage.removeItem(PREFIX + key);
+  await delMany(chosen);
 }

@@ -19,6 +19,7 @@ export function Empty({ icon: Icon, title, description, children }: EmptyProps):
       px="md"
       m="auto"
       maw={460}
+      style={{ overflowWrap: 'anywhere' }}
       icon={<Icon style={{ strokeWidth: 1.25 }} />}
       title={title}
       description={description}

@@ -2,7 +2,7 @@ export { Capped } from './capped.tsx';
 export { confirmDanger } from './confirm.tsx';
 export { CodeBlock, Copyable, CopyIcon } from './copy.tsx';
 export { DialogForm, fieldText, IN_DIALOG } from './dialog-form.tsx';
-export { forgetDraftsOf, useBulkyDraft, useDraft } from './drafts.ts';
+export { forgetDrafts, useBulkyDraft, useDraft } from './drafts.ts';
 export { Empty } from './empty.tsx';
 export { ErrorNote, notify, notifyError } from './errors.tsx';
 export { Facts } from './facts.tsx';

@@ -8,10 +8,11 @@ import { AgentName } from '../agents/agent-name.tsx';
 import classes from '../agents/agents.module.css';
 import { Avatar } from '../agents/avatar.tsx';
 import { trpc } from '../api/client.ts';
+import { forgetOrphanedDrafts } from '../api/orphaned-drafts.ts';
 import type { Slot } from '../app/slots.ts';
 import { Tabbed } from '../app/tabbed.tsx';
 import { RemoteRawRpcTab } from '../features/wire/raw-rpc.tsx';
-import { confirmDanger, Copyable, Empty, forgetDraftsOf, IconButton, Loading, Page } from '../kit/index.ts';
+import { confirmDanger, Copyable, Empty, IconButton, Loading, Page } from '../kit/index.ts';
 import { openRemoteForm, type Remote } from './add-remote.tsx';
 import { CardVerdict, RemoteCard } from './remote-card.tsx';
 import { RemoteChat } from './remote-chat.tsx';
@@ -27,7 +28,7 @@ function RemoteAgent({ remote, tab }: { remote: Remote; tab?: string }): ReactNo
   const { t } = useTranslation('remote');
   const { id, name, url, asksForCredentials, credentials } = remote;
   const { id: current, component: Tab } = TABS.find((each) => each.id === tab) ?? TRY;
-  const remove = useMutation(trpc.remote.remove.mutationOptions({ onSuccess: () => forgetDraftsOf(id) }));
+  const remove = useMutation(trpc.remote.remove.mutationOptions({ onSuccess: forgetOrphanedDrafts }));
   const askToRemove = (): void =>
     confirmDanger({
       title: t('removeTitle', { name }),

@@ -3,13 +3,14 @@ import { useMutation, useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
 import { trpc } from '../api/client.ts';
-import { confirmDanger, forgetDraftsOf, Section, SettingRow, SettingRows } from '../kit/index.ts';
+import { forgetOrphanedDrafts } from '../api/orphaned-drafts.ts';
+import { confirmDanger, Section, SettingRow, SettingRows } from '../kit/index.ts';
 
 export function RemovedAgents(): ReactNode {
   const { t } = useTranslation('agents');
   const { data: agents } = useQuery(trpc.agents.removed.queryOptions());
   const restore = useMutation(trpc.agents.restore.mutationOptions());
-  const purge = useMutation(trpc.agents.purge.mutationOptions({ onSuccess: ({ id }) => forgetDraftsOf(id) }));
+  const purge = useMutation(trpc.agents.purge.mutationOptions({ onSuccess: forgetOrphanedDrafts }));
   const askToPurge = (id: string, name: string): void =>
     confirmDanger({
       title: t('removed.purgeTitle', { name }),

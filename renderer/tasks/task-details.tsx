@@ -24,9 +24,10 @@ import { type TaskDetail, useTask } from './use-task.ts';
 
 const VIEWS = ['conversation', 'details', 'wire'] as const;
 
-function Answer({ taskKey: key }: { taskKey: number }): ReactNode {
+function Answer({ task: { key, id } }: Pick<TaskDetail, 'task'>): ReactNode {
   const { t } = useTranslation('tasks');
-  const [text, setText, forget] = useDraft(`answer.${key}`, '');
+  // After a restore, another task may have this key.
+  const [text, setText, forget] = useDraft(`answer.${key}.${id}`, '');
   const answer = useMutation(trpc.tasks.answer.mutationOptions({ onSuccess: forget }));
   return (
     <Stack gap={8} align="flex-end">
@@ -112,7 +113,7 @@ export function TaskDetails({ taskKey, onClose }: { taskKey: number; onClose: ()
             <AgentLink id={data.task.agentId} size="xs" c="dimmed" />
           </StoredTurn>
         )}
-        {data && view === 'conversation' && isPaused(data.task.state) && <Answer taskKey={taskKey} />}
+        {data && view === 'conversation' && isPaused(data.task.state) && <Answer task={data.task} />}
         {data && view === 'details' && <TaskFacts detail={data} />}
         {data && view === 'wire' && <Wire taskKey={taskKey} />}
       </PageBody>

@@ -1,4 +1,4 @@
-import { Button, Group, Paper, Select, Stack, Text, TextInput } from '@mantine/core';
+import { Anchor, Button, Group, Paper, Select, Stack, Text, TextInput } from '@mantine/core';
 import { useMutation, useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
@@ -10,12 +10,12 @@ import { ErrorNote, notify, Section, useDraft } from '../../kit/index.ts';
 export function PriceSettings({ agent }: { agent: Agent }): ReactNode {
   const { t } = useTranslation('payments');
   const settings = useQuery(trpc.payments.settings.queryOptions()).data;
-  const [changes, setChanges] = useDraft<Partial<Price> | null>(`price.${agent.id}`, null);
+  const [changes, setChanges, discard] = useDraft<Partial<Price> | null>(`price.${agent.id}`, null);
   const save = useMutation(
     trpc.payments.setPrices.mutationOptions({
       meta: { inline: true },
       onSuccess() {
-        setChanges(null);
+        discard();
         notify(t('saved'));
       },
     }),
@@ -70,6 +70,16 @@ export function PriceSettings({ agent }: { agent: Agent }): ReactNode {
               {t('price.save')}
             </Button>
           </Group>
+          {changes && (
+            <Group gap={8} role="status">
+              <Text size="xs" c="dimmed">
+                {t('price.unsaved')}
+              </Text>
+              <Anchor component="button" size="xs" onClick={discard}>
+                {t('agents:form.discard')}
+              </Anchor>
+            </Group>
+          )}
           <ErrorNote error={save.error} />
         </Stack>
       </Paper>

@@ -15,17 +15,20 @@ import { Steps } from './steps.tsx';
 import { LETTERS, usePlay } from './use-play.ts';
 
 interface PlayerProps {
-  /** Edits are kept under this name, apart from the signed result. */
-  id: string;
+  /** Names what is kept about a question. Edits stay apart from the signed result. */
+  nameFor: (question?: Question) => string;
   quiz: Quiz;
   /** More than the quiz has while it is still being written. */
   count: number;
   taskKey?: number;
 }
 
-export function Player({ id, quiz, count, taskKey }: PlayerProps): ReactNode {
+export function Player({ nameFor, quiz, count, taskKey }: PlayerProps): ReactNode {
   const { t } = useTranslation('quiz');
-  const [edits, setEdits] = useDraft<Record<number, Question | undefined>>(`quiz.${id}`, {});
+  const [edits, setEdits] = useDraft<Record<number, Question | undefined>>(
+    `quiz.${nameFor(quiz.questions[0])}`,
+    {},
+  );
   const questions = quiz.questions.map((original, place) => edits[place] ?? original);
   const play = usePlay(questions, count);
   const { index } = play;
@@ -118,6 +121,7 @@ export function Player({ id, quiz, count, taskKey }: PlayerProps): ReactNode {
         ) : isEditing ? (
           <QuestionEditor
             question={question}
+            draftKey={`question.${nameFor(question)}`}
             onSave={replace}
             onCancel={() => act(() => setEditing(false))}
           />

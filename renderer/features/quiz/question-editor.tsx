@@ -7,6 +7,7 @@ import { LETTERS } from './use-play.ts';
 
 interface QuestionEditorProps {
   question: Question;
+  draftKey: string;
   onSave: (question: Question) => void;
   onCancel: () => void;
 }
@@ -16,9 +17,9 @@ function faultOf({ question, options }: Question): string | undefined {
   return new Set(options.map((option) => option.trim())).size < options.length ? 'editor.same' : undefined;
 }
 
-export function QuestionEditor({ question, onSave, onCancel }: QuestionEditorProps): ReactNode {
+export function QuestionEditor({ question, draftKey, onSave, onCancel }: QuestionEditorProps): ReactNode {
   const { t } = useTranslation('quiz');
-  const [draft, setDraft, forget] = useDraft<Question>(`question.${question.question}`, question);
+  const [draft, setDraft, forget] = useDraft<Question>(draftKey, question);
   const change = (changed: Partial<Question>): void => setDraft({ ...draft, ...changed });
   const fault = faultOf(draft);
   return (

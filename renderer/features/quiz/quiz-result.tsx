@@ -1,5 +1,6 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
+import type { Question } from '../../../main/quiz/quiz.ts';
 import type { Metadata, Part } from '../../../main/tasks/task.ts';
 import { trpc } from '../../api/client.ts';
 import { Player } from './player.tsx';
@@ -11,6 +12,8 @@ interface QuizResultProps {
   streamed?: Metadata[];
   /** With it, a question can be written again from the task's text. */
   taskKey?: number;
+  /** The agent's id, for a task that this host does not store. */
+  target?: string;
   /** Shown when the result holds no quiz. */
   children: ReactNode;
 }
@@ -18,7 +21,7 @@ interface QuizResultProps {
 const FIRST_QUESTION = /^[#*]+ *\**(Question|Q|问题|第) ?1\b/im;
 
 /** Plays the quiz in any agent's result, from its first streamed question on. */
-export function QuizResult({ parts, streamed = [], taskKey, children }: QuizResultProps): ReactNode {
+export function QuizResult({ parts, streamed = [], taskKey, target, children }: QuizResultProps): ReactNode {
   const text = parts
     .flatMap((part) => (part.kind === 'text' && FIRST_QUESTION.test(part.text) ? part.text : []))
     .join('\n');
@@ -34,6 +37,7 @@ export function QuizResult({ parts, streamed = [], taskKey, children }: QuizResu
   );
   if (mayBeQuiz && isPending) return null;
   if (!mayBeQuiz || !found) return children;
-  const id = `${taskKey ?? ''}.${found.quiz.questions[0]?.question ?? ''}`;
-  return <Player key={id} id={id} {...found} taskKey={taskKey} />;
+  const nameFor = (question?: Question): string =>
+    `${taskKey ?? ''}.${question?.question ?? ''}${target ? `.${target}` : ''}`;
+  return <Player key={nameFor(found.quiz.questions[0])} nameFor={nameFor} {...found} taskKey={taskKey} />;
 }

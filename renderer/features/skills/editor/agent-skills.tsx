@@ -55,6 +55,7 @@ function OpenSkill({ agent, skill }: { agent: Agent; skill: HeldSkill }): ReactN
     // Under the router's name, so that it is tried again when the host comes back.
     queryKey: [['skills', 'openDrafts'], skill.folder],
     queryFn: () => openDrafts(skill.folder),
+    gcTime: 0,
   });
   return drafts ? <SkillEditor agent={agent} skill={skill} drafts={drafts} /> : <Loading error={error} />;
 }

@@ -75,3 +75,8 @@ export async function openDrafts(folder: string): Promise<Drafts> {
   for (const [path, content] of unsent) drafts.set(path, content);
   return drafts;
 }
+
+/** A new skill may get a deleted one's folder, and must not get its unsaved text too. */
+export function closeDraftsExcept(folders: Set<string>): void {
+  for (const folder of opened.keys()) if (!folders.has(folder)) opened.delete(folder);
+}

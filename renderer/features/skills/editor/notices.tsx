@@ -55,7 +55,7 @@ export function Problems({ problems, beyondModel, heldBack, onShow }: ProblemsPr
     beyondModel.map((name) => t(`abilities.${name}`)),
   );
   const notes = [
-    problems.length === 0 && t('problems.none'),
+    problems.length === 0 && !heldBack && t('problems.none'),
     heldBack && t('problems.heldBack'),
     abilities && t('problems.beyondModel', { abilities }),
   ];
