@@ -11,13 +11,14 @@ import type { AgentRecord } from '../storage/agent-store.ts';
 import { TaskEngine, type TaskLimits } from '../tasks/engine.ts';
 import { agentStopped } from '../tasks/errors.ts';
 import type { Runner } from '../tasks/runner.ts';
-import { isFinal, textOf, type Task, type TaskEvent } from '../tasks/task.ts';
 import type { Attachment } from './agent-feature.ts';
-import { agentSettingsSchema, needsRestart, type AgentSettings } from './agent-settings.ts';
+import { needsRestart, type AgentSettings } from './agent-settings.ts';
 import { AgentSkills } from './agent-skills.ts';
 import type { Core } from './core.ts';
 import { Heartbeat } from './heartbeat.ts';
 import type { Host } from './host.ts';
+import { SettingLayers } from './setting-layers.ts';
+import { reportTaskEvent } from './task-reports.ts';
 
 export type AgentState =
   'stopped' | 'starting' | 'running' | 'unhealthy' | 'restarting' | 'stopping' | 'failed';
@@ -54,9 +55,7 @@ export class HostedAgent {
   /** Another host has changed what only a start reads. */
   outdated = false;
   #record: AgentRecord;
-  #settings: AgentSettings;
-  /** Command-line choices, which last as long as this host and are never stored. */
-  #overrides: Partial<AgentSettings> = {};
+  #layers: SettingLayers;
   #run?: Run;
   readonly #lifecycle = new KeyedLock();
 
@@ -65,7 +64,7 @@ export class HostedAgent {
     const warn = (error: unknown): void => this.log.warn(messageOf(error));
     this.host = host;
     this.#record = record;
-    this.#settings = agentSettingsSchema.parse(record.settings);
+    this.#layers = new SettingLayers(record.settings);
     this.log = host.logbook.for(id);
     this.skills = new AgentSkills(host.skillStore, this.log, (taken) => {
       if (taken) recordVersion(host.skillStore, taken).catch(warn);
@@ -83,7 +82,7 @@ export class HostedAgent {
       }),
       seal: (task, artifact) => signArtifact(this.identity, task, artifact),
     });
-    this.engine.events.add((task, event) => this.#onTaskEvent(task, event));
+    this.engine.events.add((task, event) => reportTaskEvent(this, task, event));
     this.heartbeat = new Heartbeat({
       intervalMs: host.heartbeatMs,
       queued: () => this.engine.load.queued,
@@ -105,11 +104,11 @@ export class HostedAgent {
   }
 
   get settings(): AgentSettings {
-    return this.#settings;
+    return this.#layers.inForce;
   }
 
   get limits(): TaskLimits {
-    const { maxConcurrent, maxQueued, taskTimeoutSeconds, retries } = this.#settings;
+    const { maxConcurrent, maxQueued, taskTimeoutSeconds, retries } = this.settings;
     return {
       concurrency: maxConcurrent ?? this.skills.usable[0]?.maxConcurrent ?? LIMITS.concurrentTasks,
       queued: maxQueued,
@@ -135,15 +134,15 @@ export class HostedAgent {
 
   async save(changes: Partial<AgentRecord>): Promise<void> {
     const record = { ...this.#record, ...changes };
-    this.#apply(record, this.#overrides);
+    this.#apply(this.#layers.over(record.settings), record);
     await this.host.agentStore.save(record);
   }
 
   /** Takes the record as another host has stored it. */
   async adopt(record: AgentRecord): Promise<void> {
-    const [before, settings] = [this.#record, this.#settings];
-    this.#apply(record, this.#overrides);
-    this.outdated ||= record.did !== before.did || needsRestart(settings, this.#settings);
+    const [before, settings] = [this.#record, this.settings];
+    this.#apply(this.#layers.over(record.settings), record);
+    this.outdated ||= record.did !== before.did || needsRestart(settings, this.settings);
     if (record.removedAt) this.skills[Symbol.dispose]();
     else if (before.removedAt || !isDeepStrictEqual(record.skills, before.skills))
       await this.skills.hold(record.skills);
@@ -151,25 +150,15 @@ export class HostedAgent {
 
   /** Stores `changes`; `null` brings a default back. Nothing changes unless all of them are valid. */
   configure(changes: Record<string, unknown>): Promise<void> {
-    const entries = Object.entries({ ...this.#record.settings, ...changes });
-    const settings = Object.fromEntries(entries.filter(([, value]) => value !== null && value !== undefined));
-    const overrides = Object.fromEntries(
-      Object.entries(this.#overrides).filter(([name]) => !(name in changes)),
-    );
-    this.#apply({ ...this.#record, settings }, overrides);
+    this.#apply(this.#layers.changed(changes));
     return this.save({});
   }
 
   /** Returns the function that takes them back. */
   override(overrides: Partial<AgentSettings>): () => void {
-    const before = this.#overrides;
-    this.#apply(this.#record, { ...before, ...overrides });
-    return () => {
-      const standing = Object.entries({ ...this.#overrides, ...before }).filter(
-        ([name]) => name in this.#overrides && (name in before || !(name in overrides)),
-      );
-      this.#apply(this.#record, Object.fromEntries(standing));
-    };
+    const before = this.#layers;
+    this.#apply(before.overridden(overrides));
+    return () => this.#apply(this.#layers.lifted(overrides, before));
   }
 
   /** Resolves once the port is bound and has been asked for a heartbeat. */
@@ -261,7 +250,7 @@ export class HostedAgent {
     await this.engine.start();
     // Among several hosts, a port that was asked for is this host's alone.
     const keepsPort = this.host.sharing
-      ? this.#settings.port === undefined
+      ? this.settings.port === undefined
       : this.#record.settings.port !== core.port;
     if (keepsPort) await this.configure({ port: core.port });
 
@@ -284,7 +273,7 @@ export class HostedAgent {
     const code = codeOf(error);
     const freePort = code === 'port-taken' ? await this.host.agents.freePort(this) : undefined;
     if (freePort && error instanceof Error) {
-      const { port } = this.#settings;
+      const { port } = this.settings;
       const holder = this.host.agents.all().find((other) => other.url && other.port === port);
       if (holder)
         error.message = `Port ${port} is in use by the agent ${holder.record.name}. Choose another port.`;
@@ -302,22 +291,9 @@ export class HostedAgent {
     this.#enter(miss ? 'unhealthy' : 'running', miss ? { code: 'no-heartbeat', message: miss } : undefined);
   }
 
-  #onTaskEvent(task: Task, event: TaskEvent): void {
-    this.host.changes.notify('tasks');
-    if (event.type === 'updated' || event.type === 'noted') return;
-    this.host.changes.notify('agents');
-    if (isFinal(task.state)) this.heartbeat.countFinishedTask();
-    if (event.type === 'failed') this.log.error(`Task ${task.id} failed: ${textOf(event.message.parts)}`);
-    else if (event.type === 'requeued') this.log.warn(`Task ${task.id} will run again: ${event.reason}`);
-    else if (event.type !== 'submitted' && event.type !== 'started') {
-      this.log.info(`Task ${task.id} is ${task.state} after ${task.updatedAt - task.createdAt} ms.`);
-    }
-  }
-
-  #apply(record: AgentRecord, overrides: Partial<AgentSettings>): void {
-    this.#settings = agentSettingsSchema.parse({ ...record.settings, ...overrides });
-    this.#record = record;
-    this.#overrides = overrides;
+  #apply(layers: SettingLayers, record = this.#record): void {
+    this.#layers = layers;
+    this.#record = { ...record, settings: layers.stored };
     this.host.changes.notify('agents');
   }
 
