@@ -1,7 +1,7 @@
-import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { CompiledQuery } from 'kysely';
 import { z } from 'zod';
-import { SkepError, messageOf } from '../base/errors.ts';
+import { SkepError, codeOf, messageOf } from '../base/errors.ts';
 import type { Committed } from '../tasks/store.ts';
 import type { Task, TaskEvent } from '../tasks/task.ts';
 import { setting } from './settings-store.ts';
@@ -19,7 +19,7 @@ export interface Entry extends Committed, PromiseWithResolvers<Committed> {
   refusal?: Error;
 }
 
-/** Commits all the events of one turn of the event loop together, so many tasks share one disk sync. */
+/** Gathers events while one commit is under way and makes them the next, so many tasks share one disk sync. */
 export abstract class TaskWriter {
   protected readonly statementsFor: (batch: Entry[]) => CompiledQuery[];
   readonly #database: TaskDatabase;
@@ -70,8 +70,8 @@ export abstract class TaskWriter {
   protected abstract commit(batch: Entry[]): Promise<void>;
 
   async #drain(): Promise<void> {
+    await new Promise((resolve) => process.nextTick(resolve));
     while (this.#pending.length > 0) {
-      await nextTurn();
       const batch = this.#pending;
       this.#pending = [];
       try {
@@ -91,7 +91,10 @@ export abstract class TaskWriter {
 
   /** New tasks are refused. Acknowledged ones keep their events, results above all, until the disk recovers. */
   #setBack(batch: Entry[], cause: unknown): void {
-    const reason = `Tasks cannot be saved: ${messageOf(cause)}. Check the data folder's free space and permissions.`;
+    const remedy = codeOf(cause)?.startsWith('SQLITE_CORRUPT')
+      ? 'Restore a backup'
+      : "Check the data folder's free space and permissions";
+    const reason = `Tasks cannot be saved: ${messageOf(cause)}. ${remedy}.`;
     this.#fault = cause instanceof SkepError ? cause : new SkepError('storage-failed', reason, { cause });
     for (const entry of batch) entry.inDoubt = true;
     const entries = [...batch, ...this.#pending];
