@@ -1,4 +1,5 @@
 import PQueue from 'p-queue';
+import { TransientMap } from '../base/transient-map.ts';
 import { Attempt, failureOf } from './attempt.ts';
 import { agentStopped, taskNotFound } from './errors.ts';
 import type { LiveTask } from './live-task.ts';
@@ -13,8 +14,8 @@ const VALUE_BYTES = 16;
 export class LocalScheduler implements Scheduler {
   readonly #workload: Workload;
   readonly #queue = new PQueue();
-  readonly #live = new Map<string, { live: LiveTask; release: () => void }>();
-  readonly #attempts = new Map<number, Attempt>();
+  readonly #live = new TransientMap<string, { live: LiveTask; release: () => void }>();
+  readonly #attempts = new TransientMap<number, Attempt>();
   #places = 0;
   #bytes = 0;
   #running = false;
