@@ -23,12 +23,20 @@ import { compare, inTurns, milliseconds } from './report.ts';
 const ROUNDS = 5;
 const SECONDS = 4;
 
-async function rates<Name extends string>(callers: Record<Name, Caller>) {
+type Skep = Awaited<ReturnType<typeof startSkep>>;
+
+/** A host indexes its tasks once it is idle, which would be in another side's turn. A search has it finish first. */
+async function rates<Name extends string>(callers: Record<Name, Caller>, ...hosts: Skep[]) {
+  async function turn(caller: Caller, seconds: number) {
+    const rate = await tasksPerSecond(caller, seconds);
+    for (const { api } of hosts) await api.tasks.list.query({ search: 'nothing' });
+    return rate;
+  }
   const measures = (seconds: number) =>
     Object.fromEntries(
-      Object.entries<Caller>(callers).map(([name, caller]) => [name, () => tasksPerSecond(caller, seconds)]),
+      Object.entries<Caller>(callers).map(([name, caller]) => [name, () => turn(caller, seconds)]),
     );
-  await inTurns(1, measures(2));
+  await inTurns(1, measures(SECONDS));
   return (await inTurns(ROUNDS, measures(SECONDS))) as Record<Name, number[]>;
 }
 
@@ -58,13 +66,19 @@ const ROWS: Record<string, () => Promise<void>> = {
     await using skep = await startSkep();
     await using strict = await startSkep();
     await using js = await startNodePeer('a2a-js-echo');
+    await using bare = await startNodePeer('bare-echo');
     await using bindu = await startBindu();
     await strict.api.agents.update.mutate({ id: 'echo', settings: { auth: 'signed' } });
     const signed = await signingCaller(strict);
-    const rate = await rates({ skep: skep.caller, js: js.caller, bindu: bindu.caller, signed });
+    const rate = await rates(
+      { skep: skep.caller, js: js.caller, bare: bare.caller, bindu: bindu.caller, signed },
+      skep,
+      strict,
+    );
     await signed.close();
     compare('Echo tasks a second, beside @a2a-js/sdk', '', rate.skep, rate.js, { atLeast: 1.25 });
     compare('Echo tasks a second, beside Bindu', '', rate.skep, rate.bindu, { atLeast: 15 });
+    compare('The bare server, beside @a2a-js/sdk', '', rate.bare, rate.js);
     compare('Signed requests, beside open ones', '', rate.signed, rate.skep, { atLeast: 0.6 });
   },
 
@@ -72,7 +86,7 @@ const ROWS: Record<string, () => Promise<void>> = {
     await using skep = await startSkep();
     await using code = await startCodeAgent(skep.home);
     await using bindu = await startBindu();
-    const rate = await rates({ code: code.caller, bindu: bindu.caller });
+    const rate = await rates({ code: code.caller, bindu: bindu.caller }, skep);
     compare('Echo through bindufy(), beside Bindu', '', rate.code, rate.bindu, { atLeast: 8 });
   },
 
@@ -153,7 +167,7 @@ const ROWS: Record<string, () => Promise<void>> = {
     await storeTasks(home.path, 1_000_000);
     await using full = await startSkep({ home: home.path });
     await using empty = await startSkep();
-    const rate = await rates({ full: full.caller, empty: empty.caller });
+    const rate = await rates({ full: full.caller, empty: empty.caller }, full, empty);
     compare('Echo tasks a second with a million stored, beside none', '', rate.full, rate.empty, {
       atLeast: 0.8,
     });
