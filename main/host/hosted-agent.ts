@@ -75,7 +75,9 @@ export class HostedAgent {
       agentId: id,
       store: host.taskStore,
       scheduler: host.sharing?.cluster.scheduler,
-      runner: { run: (input, context) => required(this.#run?.runner).run(input, context) },
+      runner: host.redactor.around({
+        run: (input, context) => required(this.#run?.runner).run(input, context),
+      }),
       limits: () => this.limits,
       stamp: () => ({
         'skep.skills': Object.fromEntries(this.skills.usable.map((skill) => [skill.name, skill.revision])),
