@@ -28,6 +28,15 @@ function credentialsIn({ headers }: IncomingMessage, form: URLSearchParams): [id
   return [unescape(pair.slice(0, colon)), unescape(pair.slice(colon + 1))];
 }
 
+function invalidClient({ headers }: IncomingMessage): Reply {
+  return failure(
+    401,
+    'invalid_client',
+    'The client id or secret is wrong, or the caller was removed.',
+    headers.authorization ? { 'WWW-Authenticate': 'Basic realm="skep"' } : undefined,
+  );
+}
+
 async function exchange(issuer: Issuer, request: IncomingMessage): Promise<Reply> {
   if (request.method !== 'POST') return failure(405, 'invalid_request', 'Use POST.', { Allow: 'POST' });
   const body = await getRawBody(request, { limit: FORM_BYTES }).catch(() => undefined);
@@ -41,28 +50,22 @@ async function exchange(issuer: Issuer, request: IncomingMessage): Promise<Reply
     const error = form.has('grant_type') ? 'unsupported_grant_type' : 'invalid_request';
     return failure(400, error, 'Send a URL-encoded form with grant_type=client_credentials.');
   }
-  const client = await issuer.clientWithSecret(...credentialsIn(request, form));
-  if (!client) {
-    const challenge = request.headers.authorization
-      ? { 'WWW-Authenticate': 'Basic realm="skep"' }
-      : undefined;
-    return failure(
-      401,
-      'invalid_client',
-      'The client id or secret is wrong, or the caller was removed.',
-      challenge,
-    );
-  }
+  const credentials = credentialsIn(request, form);
+  const client = await issuer.clientWithSecret(...credentials);
+  if (!client) return invalidClient(request);
   // Bindu's clients also ask for "openid offline". Scopes that the caller lacks are left out, as RFC 6749 allows.
   const asked = form.get('scope');
   const scopes = asked ? scopesIn(asked).filter((scope) => client.scopes.includes(scope)) : client.scopes;
   if (scopes.length === 0) {
     return failure(400, 'invalid_scope', `This caller may ask for: ${client.scopes.join(' ')}.`);
   }
+  const token = await issuer.issue(client, scopes);
+  // Replacing a secret deletes the tokens that are stored by then, which this one may not have been.
+  if (!(await issuer.clientWithSecret(...credentials))) return invalidClient(request);
   return {
     status: 200,
     body: {
-      access_token: await issuer.issue(client, scopes),
+      access_token: token,
       token_type: 'bearer',
       expires_in: TOKEN_LIFETIME_SECONDS,
       scope: scopes.join(' '),

@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { tokenEndpoint } from '../../main/identity/token-endpoint.ts';
 import { openAccess } from '../support/access.ts';
 import { serveHttp } from './serve-http.ts';
@@ -62,4 +62,14 @@ test('a bad request gets the error that RFC 6749 names, and no token', async () 
   expect(await post({}, { authorization: 'Basic %%%' })).toMatchObject({ status: 401 });
   expect((await fetch(url)).status).toBe(405);
   expect(await access.callers.list()).toMatchObject([{ tokens: { count: 1 } }]);
+});
+
+test('a secret that is replaced during its exchange gets no token', async () => {
+  const { access, post, credentials } = await setUp();
+  const issue = access.issuer.issue.bind(access.issuer);
+  vi.spyOn(access.issuer, 'issue').mockImplementationOnce(async (client, scopes) => {
+    await access.callers.reissue('ada', 1);
+    return issue(client, scopes);
+  });
+  expect(await post(credentials)).toMatchObject({ status: 401, error: 'invalid_client' });
 });
