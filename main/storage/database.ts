@@ -31,6 +31,7 @@ const PRAGMAS = [
 /** A SQLite file. Its queries run on another thread, one at a time and in the order that they were made. */
 export class LocalDatabase extends Kysely<Record<never, never>> {
   readonly #driver: ThreadDriver;
+  #closing?: Promise<void>;
 
   constructor(file: string) {
     const driver = new ThreadDriver(file);
@@ -53,6 +54,11 @@ export class LocalDatabase extends Kysely<Record<never, never>> {
   /** Reads what is committed without waiting for a commit under way. It blocks, so it is for lookups by key. */
   peek<Row>(query: CompiledQuery<Row>): Row[] {
     return this.#driver.reader.execute<Row>(query).rows;
+  }
+
+  /** Takes its turn like a query. Kysely's own would cut off those that wait, and a transaction under way. */
+  override destroy(): Promise<void> {
+    return (this.#closing ??= this.connection().execute(() => super.destroy()));
   }
 }
 

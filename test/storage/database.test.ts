@@ -79,3 +79,20 @@ test('a database that was left open lets its process end, after its last write',
   execFileSync(process.execPath, ['--input-type=module', '-e', program, file], { timeout: 50_000 });
   expect((await scratchDatabase(file)).peek(NAMES)).toEqual([{ name: 'last' }]);
 });
+
+test('closing waits for the writes that were asked for before it', async () => {
+  const file = join(scratchFolder(), 'skep.db');
+  const database = await openDatabase(file);
+  const writes = Promise.allSettled([
+    database.transaction().execute((transaction) => transaction.executeQuery(put('a'))),
+    database.executeQuery(put('b')),
+  ]);
+  await nextTurn();
+  await database.destroy();
+  await writes;
+
+  expect((await (await scratchDatabase(file)).executeQuery(NAMES)).rows).toEqual([
+    { name: 'a' },
+    { name: 'b' },
+  ]);
+});
