@@ -3,12 +3,10 @@ import { SkepError } from '../base/errors.ts';
 import { mustSign } from '../identity/caller.ts';
 import { SIGNATURE_WINDOW_SECONDS } from '../identity/signing.ts';
 import { setting, type Setting } from '../storage/settings-store.ts';
-import type { Task } from '../tasks/task.ts';
 import type { ServedAgent } from './served-agent.ts';
 
 /** A timestamp may be early or late by the window, so a signature can hold for twice as long. */
 const SIGNATURE_LIFE_MS = 2 * SIGNATURE_WINDOW_SECONDS * 1000;
-const TASKS_PER_READ = 1000;
 const expiriesSchema = z.record(z.string(), z.number()).default({});
 
 /**
@@ -44,10 +42,7 @@ export class ClearedMessages {
     const now = Date.now();
     const filter = { contextId, updatedSince: now - SIGNATURE_LIFE_MS };
     const messageIds: string[] = [];
-    for (let after: Task | undefined; ;) {
-      const tasks = await this.#agent.engine.list(callerId, filter, { after, limit: TASKS_PER_READ });
-      after = tasks.at(-1);
-      if (!after) break;
+    for await (const tasks of this.#agent.engine.pages(callerId, filter)) {
       for (const { messageId } of tasks.flatMap((task) => task.history)) messageIds.push(messageId);
     }
     this.#expiries = new Map([...this.#expiries].filter(([, expiry]) => expiry > now));

@@ -1,4 +1,6 @@
 import { z } from 'zod';
+import { SkepError } from '../base/errors.ts';
+import { LIMITS } from '../base/limits.ts';
 import type { TaskState } from '../tasks/task.ts';
 import type { Call } from './call.ts';
 import { historyLengthSchema, idSchema, toWireTask, type WireTask } from './wire.ts';
@@ -56,4 +58,12 @@ export async function listTasks(
     pageSize,
     totalSize: await engine.count(callerId, filter),
   };
+}
+
+/** For a reply with no place for a page token, which would otherwise pass for the whole list. */
+export function listTooLarge(): SkepError {
+  return new SkepError(
+    'too-large',
+    `These tasks hold more than the ${LIMITS.listedBytes / 2 ** 20} MiB of one list. Use ListTasks of A2A 1.0, which has pages, or clear some contexts.`,
+  );
 }

@@ -1,3 +1,5 @@
+import { SkepError } from '../base/errors.ts';
+import { LIMITS } from '../base/limits.ts';
 import type { TaskStore } from './store.ts';
 import type { Message, Task } from './task.ts';
 
@@ -10,11 +12,21 @@ export async function earlierMessages(store: TaskStore, task: Task): Promise<Mes
   if (referenceIds.size === 0 && !(await store.sharesContext(task))) return [];
   const found = await Promise.all([
     store.list(task, { contextId: task.contextId, states: ['completed'] }, { limit: CONTEXT_TASKS }),
-    referenceIds.size > 0 ? store.list(task, { ids: [...referenceIds] }, { limit: referenceIds.size }) : [],
+    referenceIds.size > 0 ? referencedTasks(store, task, [...referenceIds]) : [],
   ]);
   const byKey = new Map(found.flat().map((other) => [other.key, other]));
   byKey.delete(task.key);
   return [...byKey.values()].sort((a, b) => a.key - b.key).flatMap(exchangeOf);
+}
+
+/** A context may lose its oldest tasks, but an answer without one that the caller has named would be wrong. */
+async function referencedTasks(store: TaskStore, task: Task, ids: string[]): Promise<Task[]> {
+  const found = await store.list(task, { ids }, { limit: ids.length });
+  if (found.length === ids.length || found.length >= (await store.count(task, { ids }))) return found;
+  throw new SkepError(
+    'too-large',
+    `The referenced tasks hold more than the limit of ${LIMITS.listedBytes / 2 ** 20} MiB. Reference fewer.`,
+  );
 }
 
 function exchangeOf({ history, artifacts }: Task): Message[] {

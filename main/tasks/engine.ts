@@ -17,6 +17,7 @@ import { blankTask, transition } from './transition.ts';
 export type { TaskLimits };
 
 const RACES_LOST_AT_MOST = 3;
+const TASKS_PER_READ = 1000;
 
 export interface EngineOptions {
   agentId: string;
@@ -59,6 +60,9 @@ export class TaskEngine {
   readonly #scheduler: Scheduler;
   readonly #messageLock = new KeyedLock();
   readonly #taskLock = new KeyedLock();
+  /** A start reads the queued tasks, so a change to one must come wholly before it or after it. */
+  readonly #backlogLock = new KeyedLock();
+  #started = false;
 
   constructor(options: EngineOptions) {
     const { agentId, store, limits, scheduler = (workload) => new LocalScheduler(workload) } = options;
@@ -84,11 +88,15 @@ export class TaskEngine {
 
   /** Accepts messages from now on, and runs what is queued. */
   start(): Promise<void> {
-    return this.#scheduler.start();
+    return this.#backlogLock.run('', async () => {
+      await this.#scheduler.start();
+      this.#started = true;
+    });
   }
 
   /** Interrupts the working tasks. Queued ones stay stored, and run at the next start. */
   stop(): Promise<void> {
+    this.#started = false;
     return this.#scheduler.stop();
   }
 
@@ -108,6 +116,16 @@ export class TaskEngine {
     return this.#store.list(this.#scope(callerId), filter, page);
   }
 
+  /** Every task that matches, a page at a time. */
+  async *pages(callerId: string, filter: TaskFilter): AsyncGenerator<Task[]> {
+    for (let after: Task | undefined; ;) {
+      const page = await this.list(callerId, filter, { after, limit: TASKS_PER_READ });
+      after = page.at(-1);
+      if (!after) return;
+      yield page;
+    }
+  }
+
   count(callerId: string, filter: TaskFilter): Promise<number> {
     return this.#store.count(this.#scope(callerId), filter);
   }
@@ -119,9 +137,12 @@ export class TaskEngine {
   /** Cancels the context's unfinished tasks, deletes all of them and returns their number. */
   async clearContext(callerId: string, contextId: string): Promise<number> {
     const states: Task['state'][] = ['submitted', 'working', 'input-required', 'auth-required'];
-    const unfinished = await this.list(callerId, { contextId, states }, { limit: Number.MAX_SAFE_INTEGER });
+    const unfinished: string[][] = [];
+    // All are found first, as each cancel lets a queued task start and so move ahead of the pages still to come.
+    for await (const page of this.pages(callerId, { contextId, states }))
+      unfinished.push(page.map(({ id }) => id));
     // One that finishes meanwhile refuses the cancel, and is deleted all the same.
-    await Promise.allSettled(unfinished.map((task) => this.cancel(callerId, task.id)));
+    for (const ids of unfinished) await Promise.allSettled(ids.map((id) => this.cancel(callerId, id)));
     const deleted = await this.#store.deleteFinished(this.#scope(callerId), contextId);
     if (deleted > 0) return deleted;
     throw new TaskError(
@@ -212,11 +233,14 @@ export class TaskEngine {
 
   /** The lock keeps two requests from each loading the same stored task and changing their own copy. */
   #withTask(callerId: string, id: string, work: (live?: LiveTask) => Promise<Task>): Promise<Task> {
-    return this.#taskLock.run(referenceOf(callerId, id), async () => {
+    const change = async (): Promise<Task> => {
       const live = this.#scheduler.liveOf({ callerId, id });
       const stored = live ? undefined : await this.#store.find(this.#scope(callerId), id);
       return work(live ?? this.#scheduler.liveOf({ callerId, id }) ?? (stored && this.#open(stored)));
-    });
+    };
+    return this.#taskLock.run(referenceOf(callerId, id), () =>
+      this.#started ? change() : this.#backlogLock.run('', change),
+    );
   }
 
   async #blank({ callerId, contextId = timeOrderedUuid() }: Submission, id: string): Promise<LiveTask> {

@@ -116,7 +116,7 @@ test('large tasks are listed, searched, referenced and deleted a few at a time',
   const { result } = await rpc(
     again,
     'message/send',
-    sending('Sum up.', { contextId: 'one', referenceTaskIds: ids }),
+    sending('Sum up.', { contextId: 'one', referenceTaskIds: ids.slice(0, 1) }),
   );
   expect(result.artifacts[0].parts[0].text).toBe('fine');
 

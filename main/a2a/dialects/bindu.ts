@@ -5,6 +5,7 @@ import type { Metadata, Task } from '../../tasks/task.ts';
 import { cancel, getTask, mapStream, messaging, reading, send, sendStreaming, writing } from '../call.ts';
 import type { Call, Method, Methods, Sending } from '../call.ts';
 import { parseParams } from '../errors.ts';
+import { listTooLarge } from '../listing.ts';
 import {
   historyLengthSchema,
   idSchema,
@@ -69,6 +70,9 @@ export const BINDU_METHODS: Methods = {
   'tasks/list': read(async ({ agent, callerId }, params) => {
     const { historyLength } = parseParams(listSchema, params);
     const tasks = await agent.engine.list(callerId, {}, { limit: LIST_LIMIT });
+    const after = tasks.length < LIST_LIMIT ? tasks.at(-1) : undefined;
+    if (after && (await agent.engine.list(callerId, {}, { after, limit: 1 })).length > 0)
+      throw listTooLarge();
     return tasks.sort((a, b) => a.key - b.key).map((task) => toWireTask(task, historyLength));
   }),
   'tasks/feedback': write(async ({ agent, callerId }, params) => {

@@ -2,7 +2,7 @@
 import type { Metadata } from '../../tasks/task.ts';
 import { isStream, mapStream, type Call, type Method } from '../call.ts';
 import { v1SecuritySchemes } from '../card.ts';
-import type { TaskPage } from '../listing.ts';
+import { listTooLarge, type TaskPage } from '../listing.ts';
 import { isRecord, type Webhook } from '../wire.ts';
 import { fromProtoSending, fromProtoWebhook, toProtoEvent, toProtoTask } from './v03-proto.ts';
 import { V03_METHODS } from './v03.ts';
@@ -28,6 +28,11 @@ function respelled<Result>(
       return isStream(result) ? mapStream(result, respell) : respell(result);
     },
   };
+}
+
+function toTaskList({ tasks, pageSize, nextPageToken }: TaskPage): unknown[] {
+  if (nextPageToken && tasks.length < pageSize) throw listTooLarge();
+  return tasks.map(toProtoTask);
 }
 
 function toNamedWebhook({ taskId, pushNotificationConfig }: TaskWebhook): Metadata {
@@ -62,7 +67,7 @@ export const V03_REST_METHODS: Record<keyof typeof V1_METHODS, Method> = {
   SendMessage: respelled('message/send', toProtoEvent, fromProtoSending),
   SendStreamingMessage: respelled('message/stream', toProtoEvent, fromProtoSending),
   GetTask: respelled('tasks/get', toProtoTask),
-  ListTasks: respelled('tasks/list', ({ tasks }: TaskPage) => tasks.map(toProtoTask)),
+  ListTasks: respelled('tasks/list', toTaskList),
   CancelTask: respelled('tasks/cancel', toProtoTask),
   SubscribeToTask: respelled('tasks/resubscribe', toProtoEvent),
   CreateTaskPushNotificationConfig: respelled(
