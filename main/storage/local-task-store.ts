@@ -1,8 +1,10 @@
 import type { CompiledQuery } from 'kysely';
+import { SkepError, codeOf } from '../base/errors.ts';
+import type { Task } from '../tasks/task.ts';
 import type { LocalDatabase } from './database.ts';
 import { SqlTaskStore } from './task-store.ts';
 import type { TaskTables } from './task-tables.ts';
-import { TaskWriter, type Entry } from './task-writer.ts';
+import { TaskWriter, writeOrRefuse, type Entry } from './task-writer.ts';
 
 /** The tasks of a SQLite file, which only this host writes to. */
 export class LocalTaskStore extends SqlTaskStore {
@@ -44,7 +46,17 @@ class LocalTaskWriter extends TaskWriter {
     this.#local = database;
   }
 
-  protected commit(batch: Entry[]): Promise<void> {
-    return this.#local.commit(this.statementsFor(batch));
+  protected async commit(batch: Entry[]): Promise<void> {
+    const sound = batch.filter(({ refusal }) => !refusal);
+    await writeOrRefuse(sound, (entries) => this.#local.commit(this.statementsFor(entries)), refusalOf);
+    // A task's later events build on the one that was refused.
+    for (const { task, refusal } of batch.filter((entry) => entry.refusal))
+      for (const later of this.pending) if (later.task.key === task.key) later.refusal = refusal;
   }
+}
+
+function refusalOf({ id }: Task, cause: unknown): Error | undefined {
+  if (!codeOf(cause)?.startsWith('SQLITE_CONSTRAINT')) return undefined;
+  const reason = `A change to task ${id} conflicts with what is stored, and was not saved. Restart the agent.`;
+  return new SkepError('storage-failed', reason, { cause });
 }

@@ -8,7 +8,7 @@ import { transition } from '../tasks/transition.ts';
 import type { Database } from './database.ts';
 import { SqlTaskStore, inStates, loadTasks, type TaskQuery } from './task-store.ts';
 import type { TaskDatabase, TaskTables } from './task-tables.ts';
-import { TaskWriter, type Entry } from './task-writer.ts';
+import { TaskWriter, writeOrRefuse, type Entry } from './task-writer.ts';
 
 const UNIQUE_VIOLATION = '23505';
 /** SQLSTATE classes that blame a row and not the server: bad data, a constraint, a value too large. */
@@ -70,11 +70,12 @@ class SharedTaskWriter extends TaskWriter {
   }
 
   protected async commit(batch: Entry[]): Promise<void> {
-    await this.#commitTasks([...Map.groupBy(batch, ({ task }) => task.key)]);
+    await writeOrRefuse(batch, (entries) => this.#write(entries), refusalOf);
     this.#refused = new Set(batch.flatMap(({ task, refusal }) => (refusal ? task.key : [])));
   }
 
-  async #commitTasks(tasks: [key: number, entries: Entry[]][]): Promise<void> {
+  async #write(batch: Entry[]): Promise<void> {
+    const tasks = [...Map.groupBy(batch, ({ task }) => task.key)];
     try {
       await this.#database.transaction().execute(async (transaction) => {
         const entries = await this.#fitting(transaction, tasks);
@@ -82,12 +83,8 @@ class SharedTaskWriter extends TaskWriter {
         await this.#alongside(transaction, entries);
       });
     } catch (error) {
-      const code = codeOf(error) ?? '';
-      if (code === DEADLOCK) return this.#commitTasks(tasks);
-      if (!ROW_FAULT.test(code)) throw error;
-      // One task's fault must not fail the others that share its commit.
-      if (tasks.length > 1) for (const task of tasks) await this.#commitTasks([task]);
-      else for (const entry of tasks[0]?.[1] ?? []) entry.refusal = refusalOf(entry.task, error);
+      if (codeOf(error) !== DEADLOCK) throw error;
+      await this.#write(batch);
     }
   }
 
@@ -136,7 +133,8 @@ function byKeys(database: TaskDatabase, keys: number[]): TaskQuery {
   return database.selectFrom('tasks').where('key', '=', sql<number>`any(${keys})`);
 }
 
-function refusalOf({ id }: Task, cause: unknown): Error {
+function refusalOf({ id }: Task, cause: unknown): Error | undefined {
+  if (!ROW_FAULT.test(codeOf(cause) ?? '')) return undefined;
   // The same message id or task id has just come in through another host.
   if (codeOf(cause) === UNIQUE_VIOLATION) return overtaken(id);
   const reason = `The task cannot be stored: ${messageOf(cause)}. Use shorter ids and a whole-number priority.`;

@@ -69,6 +69,11 @@ export abstract class TaskWriter {
 
   protected abstract commit(batch: Entry[]): Promise<void>;
 
+  /** What the next commit will hold. */
+  protected get pending(): readonly Entry[] {
+    return this.#pending;
+  }
+
   async #drain(): Promise<void> {
     await new Promise((resolve) => process.nextTick(resolve));
     while (this.#pending.length > 0) {
@@ -104,6 +109,26 @@ export abstract class TaskWriter {
       if (this.#givingUp || unborn.has(entry.task.key)) entry.reject(this.#fault);
       else this.#pending.push(entry);
     }
+  }
+}
+
+/**
+ * Writes a batch, and task by task if the database blames a row, so that one task's fault fails no other.
+ * `refusalOf` returns nothing for an error that is not a row's fault.
+ */
+export async function writeOrRefuse(
+  batch: Entry[],
+  write: (entries: Entry[]) => Promise<void>,
+  refusalOf: (task: Task, error: unknown) => Error | undefined,
+): Promise<void> {
+  try {
+    await write(batch);
+  } catch (error) {
+    const refusal = batch[0] && refusalOf(batch[0].task, error);
+    if (!refusal) throw error;
+    const tasks = Map.groupBy(batch, ({ task }) => task.key);
+    if (tasks.size > 1) for (const entries of tasks.values()) await writeOrRefuse(entries, write, refusalOf);
+    else for (const entry of batch) entry.refusal = refusal;
   }
 }
 
