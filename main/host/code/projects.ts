@@ -92,7 +92,7 @@ export class Projects {
 
   /** Not in the temporary folder, which may forbid running programs and is swept while a host runs for days. */
   #commands(): Promise<string> {
-    return (this.#commandsWritten ??= writeCommands(join(this.#host.home, 'bin')));
+    return (this.#commandsWritten ??= writeCommands(join(this.#host.home, 'project-commands')));
   }
 
   async #install(agent: HostedAgent): Promise<void> {
