@@ -3,7 +3,7 @@ import { isFinal } from '../tasks/task.ts';
 import type { Reply } from './http.ts';
 import type { ServedAgent } from './served-agent.ts';
 
-export interface Served {
+interface Served {
   method: string;
   /** The route, never the path as sent: callers must not be able to make up labels. */
   endpoint: string;

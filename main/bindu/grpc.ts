@@ -25,7 +25,7 @@ export interface CallContext {
   metadata: Record<string, string | Buffer>;
 }
 
-export interface CallOptions {
+interface CallOptions {
   signal?: AbortSignal;
   metadata?: Record<string, string>;
   /** Waits for a server that is not listening yet, instead of failing at once. */

@@ -5,7 +5,7 @@ import type { Metadata } from '../tasks/task.ts';
 import { fillIn, stepRecordSchema, type Plan, type Step, type StepRecord } from './plan.ts';
 
 /** What one step hands to the next. */
-export interface Handover {
+interface Handover {
   output: unknown;
   sharedState: Metadata;
 }

@@ -3,7 +3,7 @@ import type { AgentSettings } from './agent-settings.ts';
 import type { Beat } from './heartbeat.ts';
 import type { AgentFailure, AgentState, HostedAgent } from './hosted-agent.ts';
 
-export interface SkillSummary {
+interface SkillSummary {
   folder: string;
   linked: boolean;
   name?: string;

@@ -26,7 +26,7 @@ export interface AccessRequest {
   once?: string;
 }
 
-export interface Caller {
+interface Caller {
   id: string;
   name: string;
   /** Fires when the caller is removed or its rights change. Its open streams must end. */

@@ -1,7 +1,7 @@
 import type { Scope } from './caller.ts';
 
 /** Bindu's four gates, in order, then this host's own checks. */
-export type Gate = 'token' | 'did' | 'key' | 'signature' | 'agent' | 'scope' | 'rate' | 'replay';
+type Gate = 'token' | 'did' | 'key' | 'signature' | 'agent' | 'scope' | 'rate' | 'replay';
 
 export interface Refusal {
   gate: Gate;

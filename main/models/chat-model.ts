@@ -177,12 +177,12 @@ function faultIn(reply: Reply, model: string): ModelError | undefined {
   return undefined;
 }
 
-/** A stream that ends early carries no count, so it is estimated and still counts towards the cap. */
 function likelyCost(request: CompletionRequest, price?: Price): number | undefined {
   const { maxTokens = LONG_ANSWER_TOKENS } = request;
   return price && estimatePromptTokens(request) * price.input + maxTokens * price.output;
 }
 
+/** A stream that ends early carries no count, so it is estimated and still counts towards the cap. */
 function usageOf({ usage, text }: Reply, request: CompletionRequest, price?: Price): Usage {
   const inputTokens = usage?.prompt_tokens ?? estimatePromptTokens(request);
   const outputTokens = usage?.completion_tokens ?? estimateTokens(text);

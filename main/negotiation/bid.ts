@@ -39,7 +39,7 @@ export const bidSchema = z.object({
 
 export type Bid = z.infer<typeof bidSchema>;
 
-export interface Workload {
+interface Workload {
   /** Tasks that are queued or running. */
   active: number;
   /** Tasks that wait for their caller. They count as load, but delay nobody. */

@@ -15,7 +15,7 @@ export type SupervisorState =
   /** It crashed too often in a row, and nothing more is tried. */
   | { status: 'crashed'; restarts: number; reason: string };
 
-export interface RestartPolicy {
+interface RestartPolicy {
   firstDelayMs: number;
   maxDelayMs: number;
   /** This many crashes in a row are a crash loop. */

@@ -6,7 +6,7 @@ import type { Database } from './database.ts';
  * `unknown`: committed before anything can move money, so that a crash leaves the truth behind.
  * `paid` and `void` are final.
  */
-export type PaymentState = 'claimed' | 'unknown' | 'paid' | 'void';
+type PaymentState = 'claimed' | 'unknown' | 'paid' | 'void';
 
 /** What has become of the work that income paid for. */
 export type WorkState = 'owed' | 'running' | 'delivered';

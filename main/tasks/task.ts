@@ -1,6 +1,6 @@
 export type Metadata = Record<string, unknown>;
 
-export interface TextPart {
+interface TextPart {
   kind: 'text';
   text: string;
   metadata?: Metadata;
@@ -13,7 +13,7 @@ export interface FilePart {
   metadata?: Metadata;
 }
 
-export interface DataPart {
+interface DataPart {
   kind: 'data';
   data: Metadata;
   metadata?: Metadata;
@@ -98,7 +98,7 @@ export type RunUpdate =
     };
 
 /** Why a task failed. `code` is `timeout`, `interrupted`, or the `code` of what the runner threw. */
-export interface Failure {
+interface Failure {
   message: Message;
   code?: string;
 }

@@ -3,7 +3,7 @@ import { zodToJsonSchema } from 'zod-to-json-schema';
 import { BeeError, ErrorCodes } from '../../main/colony/errors.ts';
 
 /** A schema of Zod 3 or Zod 4. */
-export interface Schema<Value> {
+interface Schema<Value> {
   safeParseAsync(
     value: unknown,
   ): Promise<

@@ -59,7 +59,7 @@ async function startAnvil(chainId: number) {
 }
 
 /** Stands between a request to settle and the real settlement, to delay it, drop it or misreport it. */
-export type Interference = (settle: () => Promise<unknown>) => Promise<unknown>;
+type Interference = (settle: () => Promise<unknown>) => Promise<unknown>;
 
 export const never = () => new Promise<never>(() => {});
 
