@@ -70,28 +70,31 @@ test('what a DOCX unpacks to', async (context) => {
   expect(await quizOutcome(url, await longDocx(FULL ? 400 * MiB : 65 * MiB))).toContain('over 64 MiB');
 });
 
-test.runIf(FULL)('a web page of the largest size', async (context) => {
-  const { url } = await cappedHost(context, [QUIZ_SKILL]);
-  expect(await quizOutcome(url, Buffer.from(filled(htmlOf(chapter), SENDABLE_BYTES - 1000)))).toBe(
-    'completed',
-  );
-});
+if (FULL)
+  test('a web page of the largest size', async (context) => {
+    const { url } = await cappedHost(context, [QUIZ_SKILL]);
+    expect(await quizOutcome(url, Buffer.from(filled(htmlOf(chapter), SENDABLE_BYTES - 1000)))).toBe(
+      'completed',
+    );
+  });
 
-test.runIf(FULL)('a text that takes more memory than a worker has fails its task alone', async (context) => {
-  const { url } = await cappedHost(context, [QUIZ_SKILL]);
-  expect(await quizOutcome(url, Buffer.from(filled('- a\n', SENDABLE_BYTES - 1000)))).toContain(
-    'more memory',
-  );
-  expect(await quizOutcome(url, Buffer.from(chapter))).toBe('completed');
-});
+if (FULL)
+  test('a text that takes more memory than a worker has fails its task alone', async (context) => {
+    const { url } = await cappedHost(context, [QUIZ_SKILL]);
+    expect(await quizOutcome(url, Buffer.from(filled('- a\n', SENDABLE_BYTES - 1000)))).toContain(
+      'more memory',
+    );
+    expect(await quizOutcome(url, Buffer.from(chapter))).toBe('completed');
+  });
 
-test.runIf(FULL)('so does a small PDF that unpacks to 4 GiB', async (context) => {
-  const pdf = await PDFDocument.create();
-  const packed = await buffer(
-    Readable.from(repeated(Buffer.alloc(MiB, ' '), 4096 * MiB)).pipe(createDeflate({ level: 1 })),
-  );
-  const contents = pdf.context.register(pdf.context.stream(packed, { Filter: 'FlateDecode' }));
-  pdf.addPage().node.set(PDFName.of('Contents'), contents);
-  const { url } = await cappedHost(context, [QUIZ_SKILL]);
-  expect(await quizOutcome(url, await pdf.save())).toContain('more memory');
-});
+if (FULL)
+  test('so does a small PDF that unpacks to 4 GiB', async (context) => {
+    const pdf = await PDFDocument.create();
+    const packed = await buffer(
+      Readable.from(repeated(Buffer.alloc(MiB, ' '), 4096 * MiB)).pipe(createDeflate({ level: 1 })),
+    );
+    const contents = pdf.context.register(pdf.context.stream(packed, { Filter: 'FlateDecode' }));
+    pdf.addPage().node.set(PDFName.of('Contents'), contents);
+    const { url } = await cappedHost(context, [QUIZ_SKILL]);
+    expect(await quizOutcome(url, await pdf.save())).toContain('more memory');
+  });

@@ -118,12 +118,13 @@ test('linked files and webhooks', async (context) => {
   expect(refusals).toEqual(Array(40).fill(expect.stringContaining('10 webhooks')));
 });
 
-test.runIf(FULL)('the time to fetch linked files', async (context) => {
-  const { url: files } = await startReceiver((_, response) => once(response, 'close'));
-  const { url, api } = await cappedHost(context);
-  await api.agents.update.mutate({ id: 'echo', settings: { allowPrivateAddresses: true } });
-  expect(await send(url, { parts: [{ kind: 'file', file: { uri: files } }] })).toContain('60 s');
-});
+if (FULL)
+  test('the time to fetch linked files', async (context) => {
+    const { url: files } = await startReceiver((_, response) => once(response, 'close'));
+    const { url, api } = await cappedHost(context);
+    await api.agents.update.mutate({ id: 'echo', settings: { allowPrivateAddresses: true } });
+    expect(await send(url, { parts: [{ kind: 'file', file: { uri: files } }] })).toContain('60 s');
+  });
 
 test('a negotiation summary, and a body on a route that needs no token', async (context) => {
   const route = `${(await cappedHost(context)).url}/agent/negotiation`;

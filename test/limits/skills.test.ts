@@ -81,16 +81,17 @@ test('a definition file', async (context) => {
   expect(await cappedCommand(context, ['check', fields])).toEqual(refusal('4,000 fields'));
 });
 
-test.runIf(FULL)('the folders in a search for skills', async (context) => {
-  const root = scratchFolder({ 'skill/SKILL.md': skillText('a') });
-  const add = (from: number, to: number) => {
-    for (let index = from; index < to; index++) mkdirSync(join(root, `${index}`));
-  };
-  add(0, 49_990);
-  expect(await cappedCommand(context, ['check', root])).toMatchObject({ failed: false });
-  add(49_990, 200_000);
-  expect(await cappedCommand(context, ['check', root])).toEqual(refusal('50,000 folders'));
-});
+if (FULL)
+  test('the folders in a search for skills', async (context) => {
+    const root = scratchFolder({ 'skill/SKILL.md': skillText('a') });
+    const add = (from: number, to: number) => {
+      for (let index = from; index < to; index++) mkdirSync(join(root, `${index}`));
+    };
+    add(0, 49_990);
+    expect(await cappedCommand(context, ['check', root])).toMatchObject({ failed: false });
+    add(49_990, 200_000);
+    expect(await cappedCommand(context, ['check', root])).toEqual(refusal('50,000 folders'));
+  });
 
 test('the depth of a search for skills', async (context) => {
   const checkAt = (depth: number) =>
