@@ -48,10 +48,36 @@ class LocalTaskWriter extends TaskWriter {
 
   protected async commit(batch: Entry[]): Promise<void> {
     const sound = batch.filter(({ refusal }) => !refusal);
-    await writeOrRefuse(sound, (entries) => this.#local.commit(this.statementsFor(entries)), refusalOf);
+    await writeOrRefuse(sound, (entries) => this.#write(entries), refusalOf);
     // A task's later events build on the one that was refused.
     for (const { task, refusal } of batch.filter((entry) => entry.refusal))
       for (const later of this.pending) if (later.task.key === task.key) later.refusal = refusal;
+  }
+
+  #write(entries: Entry[]): Promise<void> {
+    const noted = entries.filter(({ event }) => event.type === 'noted');
+    return this.#local.commit([
+      ...this.statementsFor(entries),
+      ...noted.flatMap(({ task }) => this.#keepDeleted(task)),
+    ]);
+  }
+
+  /** A finished task can be deleted while a note to it is on its way, which would bring back its row. */
+  #keepDeleted({ key }: Task): CompiledQuery[] {
+    const tables = this.#local.$extendTables<TaskTables>();
+    const firstEvent = tables
+      .selectFrom('task_events')
+      .select('task_key')
+      .where('task_key', '=', key)
+      .where('sequence', '=', 1);
+    return [
+      tables.deleteFrom('tasks').where('key', '=', key).where('key', 'not in', firstEvent).compile(),
+      tables
+        .deleteFrom('task_events')
+        .where('task_key', '=', key)
+        .where('task_key', 'not in', firstEvent)
+        .compile(),
+    ];
   }
 }
 

@@ -1,6 +1,7 @@
 import { sql } from 'kysely';
 import { beforeEach, describe, expect, test, vi } from 'vitest';
 import { LocalTaskStore } from '../../main/storage/local-task-store.ts';
+import { LiveTask } from '../../main/tasks/live-task.ts';
 import { textOf } from '../../main/tasks/task.ts';
 import { DATABASES, emptyStorage } from '../support/databases.ts';
 import { scratchDatabase, startEngine, userMessage } from '../support/engine.ts';
@@ -232,4 +233,18 @@ test('while the database refuses writes, new tasks are refused and finished work
   await sql`pragma query_only = off`.execute(store.database);
   expect(textOf((await engine.settled(task)).artifacts[0]!.parts)).toBe('precious');
   expect(await engine.count(callerId, {})).toBe(1);
+});
+
+test('a note that was overtaken by the deletion of its task does not bring it back', async () => {
+  const { engine, store } = await startEngine();
+  const [gone, kept] = [await engine.submit(say('gone')), await engine.submit(say('kept'))];
+  const read = await Promise.all([engine.settled(gone), engine.settled(kept)]);
+  await engine.clearContext(gone.callerId, gone.contextId);
+
+  const note = { type: 'noted', metadata: { rating: 5 } } as const;
+  await Promise.all(read.map((task) => new LiveTask(task, store, () => {}).record(note)));
+  expect(await engine.list(gone.callerId, {}, { limit: 10 })).toMatchObject([
+    { id: kept.id, metadata: { rating: 5 } },
+  ]);
+  expect(await store.eventsAfter(gone.key, 0, 10)).toEqual([]);
 });
