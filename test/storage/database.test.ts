@@ -1,11 +1,12 @@
 import { execFileSync } from 'node:child_process';
-import { readFileSync, readdirSync } from 'node:fs';
+import { readFileSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { CompiledQuery, sql } from 'kysely';
 import { expect, test } from 'vitest';
 import { openDatabase } from '../../main/storage/database.ts';
-import { scratchDatabase } from '../support/engine.ts';
+import { LocalTaskStore } from '../../main/storage/local-task-store.ts';
+import { scratchDatabase, startEngine, userMessage } from '../support/engine.ts';
 import { scratchFolder } from '../support/scratch.ts';
 
 test('a database from a newer release is refused and left byte for byte', async () => {
@@ -95,4 +96,20 @@ test('closing waits for the writes that were asked for before it', async () => {
     { name: 'a' },
     { name: 'b' },
   ]);
+});
+
+test('damage that is met only after the start advises a backup', async () => {
+  const file = join(scratchFolder(), 'skep.db');
+  const fresh = await openDatabase(file);
+  const { rows } = await sql<{
+    page: number;
+  }>`select rootpage as page from sqlite_schema where name = 'task_events'`.execute(fresh);
+  await fresh.destroy();
+  writeFileSync(file, readFileSync(file).fill(7, (rows[0]!.page - 1) * 4096, rows[0]!.page * 4096));
+
+  const store = await LocalTaskStore.open(await scratchDatabase(file));
+  const { engine } = await startEngine({ store });
+  await expect(engine.submit({ callerId: 'caller', message: userMessage('hello') })).rejects.toThrow(
+    /malformed\. Restore a backup\.$/,
+  );
 });
