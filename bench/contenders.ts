@@ -89,11 +89,8 @@ export async function startSkep({ home = '', flags = [] as string[], env = {} } 
     env: { ...skepEnv(home || folder), ...env },
     caller: a2aCaller,
   }));
-  return {
-    ...skep,
-    home: home || skep.folder,
-    api: connectToHost((await findRunningHost(home || skep.folder))!),
-  };
+  const address = (await findRunningHost(home || skep.folder))!;
+  return { ...skep, home: home || skep.folder, address, api: connectToHost(address) };
 }
 
 /** Joins the host that runs on `home`. */

@@ -8,6 +8,7 @@ import { LIMITS } from '../main/base/limits.ts';
 import { packagePath } from '../main/base/package-path.ts';
 import { rpc, sending } from '../test/faults/calls.ts';
 import { startModelServer } from '../test/support/model-server.ts';
+import { exportSkill, upload } from '../test/support/transfers.ts';
 import { scratch, startSkep, storeTasks } from './contenders.ts';
 import { skillFolderIn } from './folders.ts';
 
@@ -76,15 +77,15 @@ await watch('Refusing JSON of 2 million objects', () => send(host.url, objects(2
 const folder = skillFolderIn(work.path, 'large');
 for (let index = 1; index < LIMITS.skillFiles; index++)
   writeFileSync(join(folder, `${index}`), randomBytes(40_000));
-const copyIn = (source: string | { path: string; base64: string }[]) =>
+const copyIn = (source: string | { upload: string }) =>
   api.skills.add.mutate({ picks: [{ source, link: false }] });
 await watch('Copying a skill of 5,000 files and 200 MB', () => copyIn(folder));
-const { name, base64 } = await watch('Exporting it', () =>
-  api.skills.export.mutate({ folder: join(home, 'skills', 'large') }),
+const archive = await watch('Exporting it', () => exportSkill(host.address, join(home, 'skills', 'large')));
+writeFileSync(join(work.path, 'large.zip'), archive);
+await watch('Adding that ZIP by its path', () => copyIn(join(work.path, 'large.zip')));
+await watch('Dropping that ZIP in a browser', async () =>
+  copyIn(await upload(host.address, { 'large.zip': archive })),
 );
-writeFileSync(join(work.path, name), base64, 'base64');
-await watch('Adding that ZIP by its path', () => copyIn(join(work.path, name)));
-await watch('Dropping that ZIP in a browser', () => copyIn([{ path: name, base64 }]));
 for (let index = 0; index < 1000; index++) skillFolderIn(join(work.path, 'library'), `skill-${index}`);
 await watch('Adding 1,000 skills', () => api.agents.addPath.mutate({ path: join(work.path, 'library') }));
 await bystander.terminate();

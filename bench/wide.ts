@@ -5,6 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { PDFDocument, StandardFonts } from 'pdf-lib';
 import { packagePath } from '../main/base/package-path.ts';
 import { zipSkill } from '../main/skills/zip.ts';
+import { exportSkill } from '../test/support/transfers.ts';
 import { startEchoBees } from './bees.ts';
 import { a2aCaller, freshText } from './callers.ts';
 import { runSkep, scratch, startSkep, storeTasks } from './contenders.ts';
@@ -79,7 +80,7 @@ for (const scale of [1, 10]) {
   writeFileSync(zip, await zipSkill(folder));
   await time('`skep add` of a ZIP', count(500, 'files'), () => skep('add', zip), 1);
   const copy = (await api.agents.get.query({ id: 'handbook' })).skills[0]!.folder;
-  await time('Export of a skill', count(500, 'files'), () => api.skills.export.mutate({ folder: copy }), 1);
+  await time('Export of a skill', count(500, 'files'), () => exportSkill(host.address, copy), 1);
 
   for (const { id } of (await api.agents.addPath.mutate({ path: skills('bidder', 10 * scale) })).agents) {
     await api.agents.update.mutate({ id, settings: { port: 0 } });

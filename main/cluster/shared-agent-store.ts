@@ -1,4 +1,4 @@
-import { AgentStore, type AgentRecord, type SkillSource } from '../storage/agent-store.ts';
+import { AgentStore, type AgentRecord, type SkillFolder } from '../storage/agent-store.ts';
 import type { Cluster } from './cluster.ts';
 import type { SkillMirror } from './skill-mirror.ts';
 
@@ -49,7 +49,7 @@ export async function withFolders(
   agent: AgentRecord,
   map: (folder: string) => Promise<string>,
 ): Promise<AgentRecord> {
-  const mapped = agent.skills.map(async ({ folder }): Promise<SkillSource> => ({
+  const mapped = agent.skills.map(async ({ folder }): Promise<SkillFolder> => ({
     folder: await map(folder),
     linked: false,
   }));

@@ -1,26 +1,25 @@
 import { realpath } from 'node:fs/promises';
 import { resolve } from 'node:path';
-import { z } from 'zod';
 import { statSource } from '../skills/find.ts';
 import { importSkills, previewSkills } from '../skills/import.ts';
-import { skillSource } from '../skills/source.ts';
-import type { SkillSource } from '../storage/agent-store.ts';
+import type { SkillSource } from '../skills/source.ts';
+import type { SkillFolder } from '../storage/agent-store.ts';
 import { unusableSkill } from './agent-skills.ts';
 import type { Host } from './host.ts';
 
 /** The skills at `places` in a source, or all of them. Only a folder given by its path can be linked. */
-export const skillPick = z.object({
-  source: skillSource,
-  places: z.array(z.string()).optional(),
-  link: z.boolean(),
-});
+interface SkillPick {
+  source: SkillSource;
+  places?: string[];
+  link: boolean;
+}
 
 /** Links or copies the picked skills. One that cannot be used is a failure, and holds up no other. */
 export async function gatherSkills(
   host: Host,
-  picks: z.infer<typeof skillPick>[],
-): Promise<{ skills: SkillSource[]; failures: string[] }> {
-  const skills: SkillSource[] = [];
+  picks: SkillPick[],
+): Promise<{ skills: SkillFolder[]; failures: string[] }> {
+  const skills: SkillFolder[] = [];
   const failures: string[] = [];
   // A folder that is an agent's already goes on with its last good version.
   const held = new Set(host.agents.all().flatMap((agent) => agent.skills.usable.map(({ folder }) => folder)));
@@ -41,7 +40,7 @@ export async function gatherSkills(
 /** Gives the skills to `agentId`, to one new agent `together`, or to an agent each. Returns the agents' ids. */
 export async function adoptSkills(
   { agents }: Host,
-  skills: SkillSource[],
+  skills: SkillFolder[],
   { agentId, together }: { agentId?: string; together?: boolean },
 ): Promise<string[]> {
   if (skills.length === 0) return [];

@@ -4,10 +4,10 @@ import { describeProblem, loadSkill, soundSkill } from '../skills/load.ts';
 import { mergeSkill } from '../skills/merge.ts';
 import type { Skill, SkillProblem, SkillReport } from '../skills/skill.ts';
 import { watchSkill } from '../skills/watch.ts';
-import type { SkillSource } from '../storage/agent-store.ts';
+import type { SkillFolder } from '../storage/agent-store.ts';
 import type { SkillStore } from '../storage/skill-store.ts';
 
-export interface HeldSkill extends SkillSource {
+export interface HeldSkill extends SkillFolder {
   /** The last good version, which goes on running through a broken edit. */
   skill?: Skill;
   /** Those of the files as they are now. */
@@ -40,7 +40,7 @@ export class AgentSkills implements Disposable {
   }
 
   /** `justRead` spares reading the folders again. */
-  async hold(sources: SkillSource[], justRead?: SkillReport[]): Promise<void> {
+  async hold(sources: SkillFolder[], justRead?: SkillReport[]): Promise<void> {
     const reports = justRead ?? (await Promise.all(sources.map(({ folder }) => loadSkill(folder))));
     const stored = await Promise.all(reports.map((report) => this.#storedInPlaceOf(report)));
     this[Symbol.dispose]();

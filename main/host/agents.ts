@@ -8,7 +8,7 @@ import { makeDid } from '../identity/did.ts';
 import { isInside } from '../skills/layout.ts';
 import { loadSkill } from '../skills/load.ts';
 import type { SkillReport } from '../skills/skill.ts';
-import type { AgentRecord, CodeSource, SkillSource } from '../storage/agent-store.ts';
+import type { AgentRecord, CodeSource, SkillFolder } from '../storage/agent-store.ts';
 import { agentSettingsSchema, type AgentSettings } from './agent-settings.ts';
 import { unusableSkill } from './agent-skills.ts';
 import { purgeProject } from './code/import.ts';
@@ -25,7 +25,7 @@ export interface NewAgent {
   name?: string;
   /** For the DID; the first skill's author unless given. */
   author?: string;
-  skills: SkillSource[];
+  skills: SkillFolder[];
   code?: CodeSource;
   settings?: Record<string, unknown>;
 }
@@ -76,7 +76,7 @@ export class Agents {
   }
 
   /** An agent for each skill, by its real path. The same folder is the same agent every time, even after it was removed. */
-  async addEach(sources: SkillSource[]): Promise<HostedAgent[]> {
+  async addEach(sources: SkillFolder[]): Promise<HostedAgent[]> {
     const own = new Map((await this.#own(sources)).map((skill) => [skill.folder, skill]));
     const folderOf = ({ record }: HostedAgent): string | undefined => record.skills[0]?.folder;
     return this.#inTurn(async () => {
@@ -130,7 +130,7 @@ export class Agents {
     });
   }
 
-  async setSkills(agent: HostedAgent, skills: SkillSource[]): Promise<void> {
+  async setSkills(agent: HostedAgent, skills: SkillFolder[]): Promise<void> {
     if (agent.record.code)
       throw new SkepError(
         'code-agent',
@@ -217,7 +217,7 @@ export class Agents {
   }
 
   /** Other hosts cannot reach a linked folder, so among them it is stored and each runs a copy. */
-  async #own(skills: SkillSource[]): Promise<SkillSource[]> {
+  async #own(skills: SkillFolder[]): Promise<SkillFolder[]> {
     return this.#host.sharing?.takeIn(skills) ?? skills;
   }
 
@@ -281,7 +281,7 @@ export class Agents {
   }
 }
 
-async function readUsable({ folder }: SkillSource): Promise<SkillReport> {
+async function readUsable({ folder }: SkillFolder): Promise<SkillReport> {
   const report = await loadSkill(folder);
   if (!report.skill) throw unusableSkill(report);
   return report;

@@ -4,18 +4,16 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import type { Duplex } from 'node:stream';
 import { createHTTPHandler } from '@trpc/server/adapters/standalone';
 import sirv from 'sirv';
-import { codeOf } from '../base/errors.ts';
-import { LIMITS } from '../base/limits.ts';
+import { codeOf, messageOf } from '../base/errors.ts';
 import { listen } from '../base/listen.ts';
 import { packagePath } from '../base/package-path.ts';
 import { TOKEN_PATH, tokenEndpoint } from '../identity/token-endpoint.ts';
 import { appRouter } from './api/router.ts';
+import { TRANSFERS } from './api/transfers.ts';
+import { MAX_BODY_BYTES, reasonOf } from './api/trpc.ts';
 import type { HostAddress } from './client.ts';
 import { announce, lastAddress, proofOfToken } from './discovery.ts';
 import type { Host } from './host.ts';
-
-/** A skill folder that a browser drops arrives in one request, as base64. */
-const MAX_BODY_BYTES = LIMITS.skillBytes * 1.5;
 
 const PAGE_HEADERS = new Map([
   [
@@ -26,6 +24,13 @@ const PAGE_HEADERS = new Map([
   ['referrer-policy', 'no-referrer'],
   ['x-content-type-options', 'nosniff'],
 ]);
+
+const REFUSALS = {
+  BAD_REQUEST: { code: -32600, httpStatus: 400 },
+  UNAUTHORIZED: { code: -32001, httpStatus: 401 },
+  FORBIDDEN: { code: -32003, httpStatus: 403 },
+};
+const WRONG_TOKEN = 'The token is missing or wrong. Open the address that Skep printed when it started.';
 
 export interface ControlServer extends HostAddress, AsyncDisposable {}
 
@@ -65,7 +70,7 @@ export async function serveControl(
 
   server.on('request', (request: IncomingMessage, response: ServerResponse) => {
     if (!isOwnPage(request, publicOrigin))
-      return refuse(response, 403, 'Only the panel of this host may call it.');
+      return refuse(response, 'FORBIDDEN', 'Only the panel of this host may call it.');
     const { pathname, searchParams } = URL.parse(request.url ?? '', url) ?? new URL(url);
     if (pathname === TOKEN_PATH) return void issueToken(request, response);
     if (pathname === '/proof')
@@ -77,11 +82,12 @@ export async function serveControl(
       });
       return panel(request, response);
     }
-    if (isToken(request.headers.authorization?.replace(/^Bearer /, ''))) return api(request, response);
-    refuse(
-      response,
-      401,
-      'The token is missing or wrong. Open the address that Skep printed when it started.',
+    if (!isToken(request.headers.authorization?.replace(/^Bearer /, '')))
+      return refuse(response, 'UNAUTHORIZED', WRONG_TOKEN);
+    const transfer = TRANSFERS.get(pathname);
+    if (!transfer) return api(request, response);
+    transfer(host, request, response, searchParams).catch((error: unknown) =>
+      refuse(response, 'BAD_REQUEST', messageOf(error), reasonOf(error)),
     );
   });
 
@@ -120,8 +126,13 @@ function isOwnPage({ headers: { host = '', origin } }: IncomingMessage, publicOr
 }
 
 /** In the shape of a tRPC error, so that clients show the message. */
-function refuse(response: ServerResponse, status: 401 | 403, message: string): void {
-  const [code, name] = status === 401 ? [-32001, 'UNAUTHORIZED'] : [-32003, 'FORBIDDEN'];
-  response.writeHead(status, { 'content-type': 'application/json' });
-  response.end(JSON.stringify({ error: { message, code, data: { code: name, httpStatus: status } } }));
+function refuse(
+  response: ServerResponse,
+  kind: keyof typeof REFUSALS,
+  message: string,
+  reason?: string,
+): void {
+  const { code, httpStatus } = REFUSALS[kind];
+  response.writeHead(httpStatus, { 'content-type': 'application/json' });
+  response.end(JSON.stringify({ error: { message, code, data: { code: kind, httpStatus, reason } } }));
 }

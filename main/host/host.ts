@@ -32,6 +32,7 @@ import { Redactor } from './redaction.ts';
 import { enforceRetention } from './retention.ts';
 import { skillRunners } from './skill-runners.ts';
 import type { Storage, StorageOptions } from './storage.ts';
+import { Uploads } from './uploads.ts';
 
 const HEARTBEAT_MS = 5_000;
 const INDEX_MS = 2_000;
@@ -53,6 +54,7 @@ export class Host implements AsyncDisposable {
   url = '';
   readonly changes = new Changes();
   readonly redactor = new Redactor();
+  readonly uploads = new Uploads();
 
   /** Set when the host shares a PostgreSQL database with others. */
   readonly sharing?: Sharing;

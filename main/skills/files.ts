@@ -44,14 +44,13 @@ function tooLarge(source: string): SkepError {
   );
 }
 
-/** Counts files as they come, and throws at the first one past a skill's limits. */
-export function sizeGuard(source: string): (bytes: number) => void {
-  let files = 0;
-  let total = 0;
-  return (bytes) => {
-    files += 1;
-    total += bytes;
-    if (files > LIMITS.skillFiles || total > LIMITS.skillBytes) throw tooLarge(source);
+/** Counts files, or pieces of one, as they come, and throws at the first past a skill's limits. */
+export function sizeGuard(source: string): (bytes: number, count?: { files: number }) => void {
+  const total = { files: 0, bytes: 0 };
+  return (bytes, { files } = { files: 1 }) => {
+    total.files += files;
+    total.bytes += bytes;
+    if (total.files > LIMITS.skillFiles || total.bytes > LIMITS.skillBytes) throw tooLarge(source);
   };
 }
 

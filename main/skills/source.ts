@@ -12,12 +12,7 @@ import { sideBySide } from './side-by-side.ts';
 import { readZip, type LooseFile } from './zip.ts';
 
 /** The path of a folder, a ZIP or a lone file; or the files of a drop in a browser, which has no paths. */
-export const skillSource = z.union([
-  z.string().min(1),
-  // Checking base64 would decode it twice, which for a large drop holds the event loop for a second.
-  z.array(z.object({ path: z.string().min(1), base64: z.string() })),
-]);
-export type SkillSource = z.infer<typeof skillSource>;
+export type SkillSource = string | LooseFile[];
 
 /** A source as a folder on disk. */
 export interface OpenSource {
@@ -98,10 +93,7 @@ export async function openSource(source: SkillSource): Promise<OpenSource> {
   if (typeof source !== 'string') {
     const files = source
       .filter(({ path }) => !isClutterPath(path))
-      .map(({ path, base64 }) => ({
-        path: path.replace(/^\.?\//, ''),
-        content: Buffer.from(base64, 'base64'),
-      }));
+      .map(({ path, content }) => ({ path: path.replace(/^\.?\//, ''), content }));
     const [top, ...others] = new Set(files.map(({ path }) => path.split('/')[0]));
     return unpack(top && others.length === 0 ? top : 'The selection', files);
   }

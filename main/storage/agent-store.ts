@@ -2,7 +2,7 @@ import type { Kysely } from 'kysely';
 import type { Database } from './database.ts';
 import { sharedCommits } from './shared-commits.ts';
 
-export interface SkillSource {
+export interface SkillFolder {
   folder: string;
   /** A linked folder is the owner's and is never deleted. Any other is a copy in the data folder. */
   linked: boolean;
@@ -27,7 +27,7 @@ export interface AgentRecord {
   id: string;
   name: string;
   did: string;
-  skills: SkillSource[];
+  skills: SkillFolder[];
   code?: CodeSource;
   /** Only what the owner has set, so that defaults can improve. */
   settings: Record<string, unknown>;
@@ -70,7 +70,7 @@ export class AgentStore {
       id: row.id,
       name: row.name,
       did: row.did,
-      skills: JSON.parse(row.skills) as SkillSource[],
+      skills: JSON.parse(row.skills) as SkillFolder[],
       code: row.code === null ? undefined : (JSON.parse(row.code) as CodeSource),
       settings: JSON.parse(row.settings) as AgentRecord['settings'],
       wantedRunning: row.wanted_running === 1,

@@ -1,5 +1,5 @@
 import { MutationCache, QueryClient } from '@tanstack/react-query';
-import { createTRPCClient, createWSClient, httpLink, splitLink, wsLink } from '@trpc/client';
+import { TRPCClientError, createTRPCClient, createWSClient, httpLink, splitLink, wsLink } from '@trpc/client';
 import type { inferRouterInputs, inferRouterOutputs } from '@trpc/server';
 import { createTRPCOptionsProxy } from '@trpc/tanstack-react-query';
 import { t } from 'i18next';
@@ -23,6 +23,17 @@ function takeToken(): string {
 }
 
 const token = takeToken();
+const headers = { authorization: `Bearer ${token}` };
+
+const fetchHost: typeof fetch = (url, init) =>
+  fetch(url, init).catch(() => Promise.reject(new Error(t('unreachable'))));
+
+/** Calls one of the routes that carry files as bytes. It fails as `api` does. */
+export async function transfer(route: string, body?: FormData): Promise<Response> {
+  const response = await fetchHost(`/api/${route}`, { method: 'POST', headers, body });
+  if (!response.ok) throw TRPCClientError.from((await response.json()) as object);
+  return response;
+}
 
 const socket = createWSClient({
   url: `${location.origin.replace(/^http/, 'ws')}/api`,
@@ -35,12 +46,7 @@ export const api = createTRPCClient<AppRouter>({
     splitLink({
       condition: ({ type }) => type === 'subscription',
       true: wsLink({ client: socket }),
-      false: httpLink({
-        url: '/api',
-        methodOverride: 'POST',
-        fetch: (url, init) => fetch(url, init).catch(() => Promise.reject(new Error(t('unreachable')))),
-        headers: { authorization: `Bearer ${token}` },
-      }),
+      false: httpLink({ url: '/api', methodOverride: 'POST', fetch: fetchHost, headers }),
     }),
   ],
 });

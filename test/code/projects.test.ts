@@ -8,6 +8,7 @@ import { skillText, startHost } from '../support/host.ts';
 import { descendantsOf, survivors } from '../support/processes.ts';
 import { findProgram, need } from '../support/programs.ts';
 import { scratchFolder } from '../support/scratch.ts';
+import { upload } from '../support/transfers.ts';
 import { CONFIG, agentSource, ask, projectFolder, stateOf } from './support.ts';
 
 async function hostWith(folder: string, options = {}) {
@@ -124,8 +125,8 @@ test('missing packages are explained, and installed on request', async (context)
 });
 
 test('an uploaded project is copied, and the copy goes when the agent is purged', async () => {
-  const { api, home } = await startHost();
-  const source = [{ path: 'sent/agent.mjs', base64: btoa(agentSource()) }];
+  const { api, home, address } = await startHost();
+  const source = await upload(address, { 'sent/agent.mjs': agentSource() });
   await expect(api.code.add.mutate({ source, allowCode: false })).rejects.toThrow('with all your rights');
   const { id, code } = await api.code.add.mutate({ source, allowCode: true });
   expect(code?.folder).toBe(join(home, 'projects', 'sent'));

@@ -3,10 +3,11 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Uint8ArrayWriter, ZipWriter } from '@zip.js/zip.js';
 import { expect, test } from 'vitest';
-import type { SkillSource } from '../../main/skills/source.ts';
 import type { HostClient } from '../../main/host/client.ts';
+import type { SourceName } from '../../main/host/uploads.ts';
 import { skillFolder, skillText } from '../support/host.ts';
 import { scratchFolder } from '../support/scratch.ts';
+import { exportSkill, upload } from '../support/transfers.ts';
 import {
   FULL,
   LIMIT,
@@ -30,7 +31,7 @@ function skillOf(name: string, files: number, bytesEach: number) {
 }
 
 /** The new agent's folder, or why there is none. */
-async function copyIn(api: HostClient, source: SkillSource) {
+async function copyIn(api: HostClient, source: SourceName) {
   try {
     const { agentIds, failures } = await api.skills.add.mutate({ picks: [{ source, link: false }] });
     return failures[0] ?? (await api.agents.get.query({ id: agentIds[0] })).skills[0].folder;
@@ -40,12 +41,11 @@ async function copyIn(api: HostClient, source: SkillSource) {
 }
 
 test('a skill just within the limits is copied, exported, and added again as a ZIP and as a drop', async (context) => {
-  const { api } = await cappedHost(context);
+  const { api, address } = await cappedHost(context);
   // A ZIP's own headers count too.
   const source = skillOf('large', LIMIT.skillFiles, Math.floor(LIMIT.skillBytes / LIMIT.skillFiles) - 400);
-  const { name, base64 } = await api.skills.export.mutate({ folder: await copyIn(api, source) });
-  const zip = join(scratchFolder({ [name]: Buffer.from(base64, 'base64') }), name);
-  for (const again of [zip, [{ path: name, base64 }]]) {
+  const dropped = { 'large.zip': await exportSkill(address, await copyIn(api, source)) };
+  for (const again of [join(scratchFolder(dropped), 'large.zip'), await upload(address, dropped)]) {
     const { files } = await api.skills.files.query({ folder: await copyIn(api, again) });
     expect(files).toHaveLength(Math.min(LIMIT.skillFiles, 1000));
   }
@@ -55,20 +55,21 @@ test('a skill far past the limits is neither copied nor exported', async (contex
   const crowded = skillOf('crowded', 4 * LIMIT.skillFiles, 1);
   const heavy = skillOf('heavy', 2, 1);
   vastFile('1.bin', heavy);
-  const { api } = await cappedHost(context, [crowded, heavy]);
+  const { api, address } = await cappedHost(context, [crowded, heavy]);
   for (const folder of [crowded, heavy]) {
     expect(await copyIn(api, folder)).toContain(SIZE_LIMIT);
-    await expect(api.skills.export.mutate({ folder })).rejects.toThrow(SIZE_LIMIT);
+    await expect(exportSkill(address, folder)).rejects.toThrow(SIZE_LIMIT);
   }
   expect(await copyIn(api, vastFile('vast.zip'))).toContain(SIZE_LIMIT);
 
   const writer = new ZipWriter(new Uint8ArrayWriter(), { useWebWorkers: false });
   await writer.add('SKILL.md', ReadableStream.from(repeated(Buffer.alloc(MiB), 10 * LIMIT.skillBytes)));
-  const bomb = Buffer.from(await writer.close()).toString('base64');
-  expect(await copyIn(api, [{ path: 'bomb.zip', base64: bomb }])).toContain(SIZE_LIMIT);
-  expect(await copyIn(api, [{ path: 'drop.zip', base64: filled('AAAA', 2 * LIMIT.skillBytes) }])).toContain(
-    `limit of ${LIMIT.skillBytes / MiB} MiB`,
+  expect(await copyIn(api, await upload(address, { 'bomb.zip': await writer.close() }))).toContain(
+    SIZE_LIMIT,
   );
+  const many = Object.fromEntries(Array.from({ length: 4 * LIMIT.skillFiles }, (_, index) => [index, '']));
+  for (const files of [many, { 'drop.zip': Buffer.alloc(4 * LIMIT.skillBytes) }])
+    await expect(upload(address, files)).rejects.toThrow(SIZE_LIMIT);
 });
 
 test('a definition file', async (context) => {

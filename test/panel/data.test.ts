@@ -12,6 +12,7 @@ import { expect, test, vi } from 'vitest';
 import { agentSource } from '../code/support.ts';
 import { ECHO_SKILL, startHost, TEST_ENV } from '../support/host.ts';
 import { scratchFolder } from '../support/scratch.ts';
+import { upload } from '../support/transfers.ts';
 import { finishedTask } from './tasks.ts';
 
 const names = async ({ api }) => (await api.agents.list.query()).map(({ name }) => name);
@@ -62,7 +63,7 @@ test('a backup under its own passphrase moves an agent, with its key and skill, 
 
 test('an uploaded project moves with a backup, without its packages', async () => {
   const old = await startHost();
-  const source = [{ path: 'sent/agent.mjs', base64: btoa(agentSource()) }];
+  const source = await upload(old.address, { 'sent/agent.mjs': agentSource() });
   const { id, code } = await old.api.code.add.mutate({ source, allowCode: true });
   mkdirSync(join(code.folder, 'node_modules', 'large'), { recursive: true });
   const { path } = await old.api.data.backUp.mutate({});

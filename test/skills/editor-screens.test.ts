@@ -163,10 +163,7 @@ test('files and skills are added, exported and removed', async (context) => {
   await expect.poll(() => onDisk('references/notes.md')).toBe('Neap tides');
 
   const zip = await downloaded(page, () => press('Export as ZIP'));
-  const [copy] = await importSkills(
-    [{ path: zip.name, base64: readFileSync(zip.path, 'base64') }],
-    scratchFolder(),
-  );
+  const [copy] = await importSkills([{ path: zip.name, content: readFileSync(zip.path) }], scratchFolder());
   expect(readFileSync(join(copy.path, 'references/notes.md'), 'utf8')).toBe('Neap tides');
   await press('Delete references/notes.md');
   await press('Delete');

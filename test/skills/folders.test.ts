@@ -13,7 +13,7 @@ import { zipSkill } from '../../main/skills/zip.ts';
 import { scratchFolder } from '../support/scratch.ts';
 
 const skill = (name) => `---\nname: ${name}\ndescription: About ${name}.\n---\nBody\n`;
-const upload = (path, content) => ({ path, base64: Buffer.from(content).toString('base64') });
+const upload = (path, content) => ({ path, content: Buffer.from(content) });
 const names = (reports) => reports.map((report) => report.skill?.name);
 const filesIn = (folder) => readdirSync(folder, { recursive: true }).sort();
 

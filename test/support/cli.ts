@@ -39,7 +39,7 @@ export async function serveSkep(args: string[] = [], extraEnv: Env = {}) {
   if (!line) throw new Error(await stderr);
   const ready: Served['ready'] = JSON.parse(line);
   const panel = new URL(ready.panel);
-  const api = connectToHost({ url: panel.origin, token: panel.searchParams.get('token')! });
+  const address = { url: panel.origin, token: panel.searchParams.get('token')! };
   return {
     ...ready,
     home: env.SKEP_HOME,
@@ -47,7 +47,8 @@ export async function serveSkep(args: string[] = [], extraEnv: Env = {}) {
     child,
     exited,
     kill,
-    api,
+    address,
+    api: connectToHost(address),
     stderr,
     run: (...words: string[]) => skep(words, env),
   };

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { SkepError } from '../../base/errors.ts';
 import { packagePath } from '../../base/package-path.ts';
 import { importSkills } from '../../skills/import.ts';
-import type { SkillSource } from '../../storage/agent-store.ts';
+import type { SkillFolder } from '../../storage/agent-store.ts';
 import { addPath, addSkills } from '../add-path.ts';
 import { needsRestart } from '../agent-settings.ts';
 import { unusableSkill } from '../agent-skills.ts';
@@ -59,7 +59,7 @@ export const agentsRouter = router({
         'A code agent cannot be duplicated. Copy its project, and add the copy.',
       );
     const { port, ...settings } = agent.record.settings;
-    const copy = async (source: SkillSource): Promise<SkillSource> => {
+    const copy = async (source: SkillFolder): Promise<SkillFolder> => {
       if (source.linked) return source;
       const [report = { path: source.folder, problems: [] }] = await importSkills(
         source.folder,

@@ -2,11 +2,11 @@ import { z } from 'zod';
 import { SkepError } from '../../base/errors.ts';
 import { packageManager } from '../../code/project-process.ts';
 import { commandLine, type Project } from '../../code/project.ts';
-import { skillSource } from '../../skills/source.ts';
 import { summarize } from '../agent-summary.ts';
 import { addProject, withProject } from '../code/import.ts';
 import { projectOf } from '../code/projects.ts';
 import { secretNames, writeSecret } from '../code/secrets.ts';
+import { sourceName } from '../uploads.ts';
 import { agentProcedure, procedure, router } from './trpc.ts';
 
 const MAX_SECRET_CHARS = 32_000;
@@ -29,17 +29,16 @@ export const codeRouter = router({
   invitation: procedure.query(({ ctx: { host } }) => host.code.guests.invite()),
 
   /** The project that a drop holds, if it is one. Nothing is run or kept. */
-  preview: procedure
-    .input(z.object({ source: skillSource }))
-    .query(
-      async ({ input }) =>
-        (await withProject(input.source, (project, inPlace) => ({ ...describe(project), inPlace }))) ?? null,
-    ),
+  preview: procedure.input(z.object({ source: sourceName })).query(async ({ ctx: { host }, input }) => {
+    const source = host.uploads.sourceOf(input.source);
+    return (await withProject(source, (project, inPlace) => ({ ...describe(project), inPlace }))) ?? null;
+  }),
 
   add: procedure
-    .input(z.object({ source: skillSource, allowCode: z.boolean() }))
+    .input(z.object({ source: sourceName, allowCode: z.boolean() }))
     .mutation(async ({ ctx: { host }, input }) => {
-      const agent = await addProject(host, input.source, input.allowCode);
+      const agent = await addProject(host, host.uploads.sourceOf(input.source), input.allowCode);
+      host.uploads.forget(input.source);
       if (agent) return summarize(agent);
       throw new SkepError(
         'no-project',

@@ -1,4 +1,3 @@
-import { basename } from 'node:path';
 import { z } from 'zod';
 import { skillCardFields } from '../../a2a/card.ts';
 import { SkepError, messageOf } from '../../base/errors.ts';
@@ -10,10 +9,11 @@ import { previewSkills } from '../../skills/import.ts';
 import { definitionFormat } from '../../skills/layout.ts';
 import { definitionNames } from '../../skills/load.ts';
 import { mergeSkill } from '../../skills/merge.ts';
-import { skillSource } from '../../skills/source.ts';
 import { createSkill, newSkill } from '../../skills/templates.ts';
-import { zipSkill } from '../../skills/zip.ts';
-import { adoptSkills, gatherSkills, skillPick } from '../adopt-skills.ts';
+import { adoptSkills, gatherSkills } from '../adopt-skills.ts';
+import type { Host } from '../host.ts';
+import type { HostedAgent } from '../hosted-agent.ts';
+import { sourceName } from '../uploads.ts';
 import { procedure, router } from './trpc.ts';
 
 const LISTED_FILES = 1_000;
@@ -21,21 +21,24 @@ const LISTED_FILES = 1_000;
 const path = z.string().min(1);
 const files = z.array(z.object({ name: z.string(), text: z.string() }));
 const draft = z.object({ path, text: z.string(), base: z.string().nullable() });
+const pick = z.object({ source: sourceName, places: z.array(z.string()).optional(), link: z.boolean() });
 
-/** The editor reaches only the folders of agents' skills. */
+/** The editor reaches only the folders of agents' skills, so this throws for any other. */
+export function holdersOf({ agents }: Host, folder: string): HostedAgent[] {
+  const holders = agents.all().filter(({ record }) => record.skills.some((skill) => skill.folder === folder));
+  if (holders.length > 0) return holders;
+  throw new SkepError('no-such-skill', `No agent has the skill in ${folder}. Add it first.`);
+}
+
 const folderProcedure = procedure.input(z.object({ folder: z.string() })).use(({ ctx, input, next }) => {
-  const holders = ctx.host.agents
-    .all()
-    .filter(({ record }) => record.skills.some(({ folder }) => folder === input.folder));
-  if (holders.length === 0)
-    throw new SkepError('no-such-skill', `No agent has the skill in ${input.folder}. Add it first.`);
+  const holders = holdersOf(ctx.host, input.folder);
   const applyEdit = (): Promise<unknown> => Promise.all(holders.map((agent) => agent.skills.reload()));
   return next({ ctx: { store: ctx.host.skillStore, applyEdit } });
 });
 
 export const skillsRouter = router({
-  preview: procedure.input(z.object({ source: skillSource })).query(async ({ input }) => {
-    const { linkable, found } = await previewSkills(input.source);
+  preview: procedure.input(z.object({ source: sourceName })).query(async ({ ctx: { host }, input }) => {
+    const { linkable, found } = await previewSkills(host.uploads.sourceOf(input.source));
     const summaries = found.map(({ skill, ...report }) => ({
       ...report,
       name: skill?.name,
@@ -48,14 +51,17 @@ export const skillsRouter = router({
   add: procedure
     .input(
       z.object({
-        picks: z.array(skillPick),
+        picks: z.array(pick),
         together: z.boolean().optional(),
         agentId: z.string().optional(),
       }),
     )
     .mutation(async ({ ctx: { host }, input }) => {
-      const { skills, failures } = await gatherSkills(host, input.picks);
-      return { agentIds: await adoptSkills(host, skills, input), failures };
+      const picks = input.picks.map((each) => ({ ...each, source: host.uploads.sourceOf(each.source) }));
+      const { skills, failures } = await gatherSkills(host, picks);
+      const agentIds = await adoptSkills(host, skills, input);
+      if (agentIds.length > 0) for (const { source } of input.picks) host.uploads.forget(source);
+      return { agentIds, failures };
     }),
 
   create: procedure
@@ -64,11 +70,6 @@ export const skillsRouter = router({
       const folder = await createSkill(host.skillsFolder, input.skill);
       return { agentIds: await adoptSkills(host, [{ folder, linked: false }], input) };
     }),
-
-  export: folderProcedure.mutation(async ({ input: { folder } }) => ({
-    name: `${basename(folder)}.zip`,
-    base64: Buffer.from(await zipSkill(folder)).toString('base64'),
-  })),
 
   files: folderProcedure.query(({ input }) => listSkillFiles(input.folder, LISTED_FILES)),
 

@@ -1,13 +1,14 @@
 import { initTRPC } from '@trpc/server';
 import { ZodError, z } from 'zod';
 import { SkepError, messageOf } from '../../base/errors.ts';
-import { LIMITS } from '../../base/limits.ts';
 import { ApprovalNeeded } from '../../payments/order.ts';
 import type { Host } from '../host.ts';
 
-const TOO_LARGE = `The upload is over the limit of ${LIMITS.skillBytes / 2 ** 20} MiB. Send less, or add a skill by its path.`;
+/** Far above an agent's own limit, which its owner may raise, so that the agent is the one to refuse a message. */
+export const MAX_BODY_BYTES = 300 * 2 ** 20;
+const TOO_LARGE = `The request is over the limit of ${MAX_BODY_BYTES / 2 ** 20} MiB. Send less.`;
 
-function reasonOf(cause: unknown): string | undefined {
+export function reasonOf(cause: unknown): string | undefined {
   if (cause instanceof SkepError) return cause.code as string;
   return cause instanceof ZodError ? 'invalid-input' : undefined;
 }

@@ -11,7 +11,7 @@ import type { SharedAccess } from '../../identity/access.ts';
 import { Identities } from '../../identity/identities.ts';
 import { CLIENT_SECRET_PREFIX, newSecret } from '../../identity/secrets.ts';
 import type { Vault } from '../../identity/vault.ts';
-import type { SkillSource } from '../../storage/agent-store.ts';
+import type { SkillFolder } from '../../storage/agent-store.ts';
 import type { AgentFeature } from '../agent-feature.ts';
 import type { Host } from '../host.ts';
 import type { HostedAgent } from '../hosted-agent.ts';
@@ -62,7 +62,7 @@ export class Sharing {
   }
 
   /** Stores the owner's own folders, and returns this host's copies in their place. */
-  takeIn(skills: SkillSource[]): Promise<SkillSource[]> {
+  takeIn(skills: SkillFolder[]): Promise<SkillFolder[]> {
     return Promise.all(
       skills.map(async (skill) =>
         skill.linked ? { folder: await this.mirror.takeIn(skill.folder), linked: false } : skill,

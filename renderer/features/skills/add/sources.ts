@@ -1,6 +1,6 @@
 import { t } from 'i18next';
-import type { Inputs } from '../../../api/client.ts';
-import { fileToBase64, formatBytes } from '../../../kit/index.ts';
+import { transfer, type Inputs } from '../../../api/client.ts';
+import { formatBytes } from '../../../kit/index.ts';
 
 export type Source = Inputs['skills']['preview']['source'];
 
@@ -16,17 +16,19 @@ interface PlacedFile {
 }
 
 async function upload(placed: AsyncIterable<PlacedFile> | PlacedFile[]): Promise<Source> {
-  const files = [];
+  const form = new FormData();
+  let files = 0;
   let bytes = 0;
   for await (const { path, file } of placed) {
     if (BULKY_FOLDERS.test(path)) continue;
+    files += 1;
     bytes += file.size;
-    if (bytes > UPLOAD_BYTES || files.length === UPLOAD_FILES) {
+    if (bytes > UPLOAD_BYTES || files > UPLOAD_FILES) {
       throw new Error(t('skills:add.tooLarge', { size: formatBytes(UPLOAD_BYTES), files: UPLOAD_FILES }));
     }
-    files.push({ path, base64: await fileToBase64(file) });
+    form.append(encodeURIComponent(path), file);
   }
-  return files;
+  return (await (await transfer('upload', form)).json()) as Source;
 }
 
 async function* filesUnder(entries: FileSystemEntry[]): AsyncGenerator<PlacedFile> {

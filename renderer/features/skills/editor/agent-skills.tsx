@@ -3,7 +3,7 @@ import { IconDownload, IconFolderOpen, IconPlus, IconUnlink } from '@tabler/icon
 import { useMutation, useQuery } from '@tanstack/react-query';
 import { useState, type ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
-import { trpc, type Agent } from '../../../api/client.ts';
+import { transfer, trpc, type Agent } from '../../../api/client.ts';
 import { Copyable, IconButton, Loading, confirmDanger, download, notifyError } from '../../../kit/index.ts';
 import { openAddSkills } from '../add/drop-zone.tsx';
 import classes from '../skills.module.css';
@@ -12,14 +12,15 @@ import { SkillEditor } from './editor.tsx';
 
 type HeldSkill = Agent['skills'][number];
 
+async function exportSkill(folder: string): Promise<void> {
+  const archive = await transfer(`export?${new URLSearchParams({ folder })}`);
+  download(`${folder.split(/[\\/]/).at(-1)}.zip`, await archive.blob(), 'application/zip');
+}
+
 function SkillActions({ agent, skill: { folder, name } }: { agent: Agent; skill: HeldSkill }): ReactNode {
   const { t } = useTranslation('skills');
   const setSkills = useMutation(trpc.agents.setSkills.mutationOptions());
-  const exporting = useMutation(
-    trpc.skills.export.mutationOptions({
-      onSuccess: (zip) => download(zip.name, Uint8Array.fromBase64(zip.base64), 'application/zip'),
-    }),
-  );
+  const exporting = useMutation({ mutationFn: exportSkill });
   const detach = (): void =>
     confirmDanger({
       title: t('detach.title', { name: name ?? folder }),
@@ -41,7 +42,7 @@ function SkillActions({ agent, skill: { folder, name } }: { agent: Agent; skill:
         icon={IconDownload}
         label={t('exportZip')}
         loading={exporting.isPending}
-        onClick={() => exporting.mutate({ folder })}
+        onClick={() => exporting.mutate(folder)}
       />
       {agent.skills.length > 1 && (
         <IconButton icon={IconUnlink} label={t('detach.action')} onClick={detach} />
