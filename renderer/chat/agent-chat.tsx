@@ -9,10 +9,9 @@ import { useDraft } from '../kit/index.ts';
 import { isPaused } from '../tasks/task-state.tsx';
 import { Chat } from './chat.tsx';
 import { Examples } from './examples.tsx';
+import { SHOWN_TURNS } from './exchanges.ts';
 import { LiveTurn } from './live-turn.tsx';
 import { type Conversation, useWireConversation } from './wire-conversation.tsx';
-
-const SHOWN_TURNS = 30;
 
 function useStoredConversation(agentId: string): Conversation {
   const [unused] = useState(() => crypto.randomUUID());

@@ -21,6 +21,11 @@ async function copyOf(file: File): Promise<File> {
   return new File([await file.arrayBuffer()], file.name, { type: file.type });
 }
 
+/** A copy's `lastModified` is the moment at which it was attached. */
+function isSame(one: File, other: File): boolean {
+  return one.name === other.name && one.size === other.size && one.lastModified === other.lastModified;
+}
+
 interface ComposerProps {
   /** The id of the agent that it writes to. Unsent files are kept under it. */
   target: string;
@@ -52,7 +57,7 @@ export function Composer({
       onSend(await partsOf(draft.text, draft.files)),
     onSuccess(_, sent) {
       onTextChange((typed) => (typed.startsWith(sent.text) ? typed.slice(sent.text.length) : typed));
-      setFiles((attached) => attached.filter((file) => !sent.files.includes(file)));
+      setFiles((attached) => attached.filter((file) => !sent.files.some((other) => isSame(file, other))));
     },
   });
   const attaching = useMutation({
@@ -110,7 +115,7 @@ export function Composer({
                   'aria-hidden': false,
                   tabIndex: 0,
                 }}
-                onRemove={() => setFiles((attached) => attached.filter((other) => other !== file))}
+                onRemove={() => setFiles((attached) => attached.filter((other) => !isSame(file, other)))}
               >
                 {file.name} · {formatBytes(file.size)}
               </Pill>

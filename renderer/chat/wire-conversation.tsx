@@ -1,13 +1,14 @@
-import { Button } from '@mantine/core';
+import { Button, Divider } from '@mantine/core';
 import { skipToken, useMutation } from '@tanstack/react-query';
 import { useSubscription } from '@trpc/tanstack-react-query';
 import { type ReactNode, useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import type { Message, Part, TaskState } from '../../main/tasks/task.ts';
-import { api, type Outputs, trpc } from '../api/client.ts';
+import { api, trpc } from '../api/client.ts';
 import { sendPaying } from '../features/payments/send-paying.ts';
 import { ErrorNote, useBulkyDraft } from '../kit/index.ts';
 import { isActive, isPaused } from '../tasks/task-state.tsx';
+import { type Exchange, idOf, newestOf, type Snapshot } from './exchanges.ts';
 import { Turn } from './turn.tsx';
 
 export interface Conversation {
@@ -17,11 +18,6 @@ export interface Conversation {
   send: (parts: Part[]) => Promise<void>;
   reset: () => void;
 }
-
-type Snapshot = Pick<Outputs['remote']['send'], 'task' | 'signature'>;
-
-/** Agents need not send a task's history back, so what was said before the latest answer is kept here. */
-type Exchange = Snapshot & { said: Message[] };
 
 const stateOf = ({ task }: Snapshot): TaskState =>
   task.status.state === 'unknown' ? 'working' : task.status.state;
@@ -59,6 +55,7 @@ function WireTurn({
   });
   return (
     <div>
+      {kept.followsGap && <Divider label={t('chat:dropped')} mb="md" />}
       <Turn
         state={state}
         target={target}
@@ -76,7 +73,7 @@ function WireTurn({
   );
 }
 
-/** A conversation read from the agent's own replies. This browser keeps it until it is reset. */
+/** A conversation read from the agent's own replies. This browser keeps its newest turns until it is reset. */
 export function useWireConversation(target: string): Conversation {
   const [exchanges, update] = useBulkyDraft<Exchange>(`conversation.${target}`);
   const last = exchanges.at(-1);
@@ -93,16 +90,20 @@ export function useWireConversation(target: string): Conversation {
       ...(asking ? historyOf(asking) : []),
       { messageId: crypto.randomUUID(), role: 'user', parts },
     ];
-    update((all) => [...all.filter(({ task }) => task.id !== asking?.task.id), { ...sent, said }]);
+    const exchange = { ...sent, said, followsGap: asking?.followsGap };
+    update((all) => newestOf([...all.filter(({ task }) => task.id !== asking?.task.id), exchange]));
   }
 
   const turns = exchanges.map((exchange) => (
     <WireTurn
-      key={exchange.said.at(-1)?.messageId}
+      key={idOf(exchange)}
       target={target}
       exchange={exchange}
       onSettled={(next) =>
-        update((all) => all.map((each) => (each.task.id === next.task.id ? { ...each, ...next } : each)))
+        // Not by the task's id: another tab may have answered its question already.
+        update((all) =>
+          newestOf(all.map((each) => (idOf(each) === idOf(exchange) ? { ...each, ...next } : each))),
+        )
       }
     />
   ));

@@ -1,6 +1,7 @@
 import { useLocalStorage, type UseStorageReturnValue } from '@mantine/hooks';
 import { useQuery, useQueryClient } from '@tanstack/react-query';
-import { delMany, get, keys, set } from 'idb-keyval';
+import { delMany, get, keys, update } from 'idb-keyval';
+import { useEffect } from 'react';
 import { notifyError } from './errors.tsx';
 
 const PREFIX = 'skep.';
@@ -21,21 +22,38 @@ export function useDraft<T = string>(key: string, initial: NoInfer<T>): UseStora
 
 type ChangeList<Item> = (change: (items: Item[]) => Item[]) => void;
 
-/** A draft for files and whole conversations, which local storage has no room for. It arrives a moment late. */
+/** Carries the key of each bulky draft that changes, since IndexedDB tells other tabs nothing. */
+const CHANGES = 'skep.bulky-drafts';
+
+function announce(key: string): void {
+  const channel = new BroadcastChannel(CHANGES);
+  channel.postMessage(key);
+  channel.close();
+}
+
+/**
+ * A draft for files and whole conversations, which local storage has no room for. It arrives a moment late.
+ * A change is also applied to the stored copy, so it must not tell items apart by object identity.
+ */
 export function useBulkyDraft<Item>(key: string): [Item[], ChangeList<Item>] {
   const client = useQueryClient();
   const query = {
     queryKey: ['bulky-draft', key],
     queryFn: async () => (await get<Item[]>(key).catch(notifyError)) ?? [],
-    staleTime: 'static' as const,
   };
-  const { data: items = [] } = useQuery(query);
+  const { data: items = [], refetch } = useQuery(query);
+  useEffect(() => {
+    const channel = new BroadcastChannel(CHANGES);
+    channel.onmessage = ({ data }) => void (data === key && refetch());
+    return () => channel.close();
+  }, [key, refetch]);
+
   const apply = async (change: (items: Item[]) => Item[]): Promise<void> => {
-    await client.ensureQueryData(query);
-    await set(
-      key,
-      client.setQueryData<Item[]>(query.queryKey, (kept = []) => change(kept)),
-    );
+    // Shown at once, and even if the browser has no room to store it.
+    client.setQueryData<Item[]>(query.queryKey, (shown) => shown && change(shown));
+    // In one transaction, so that what another tab stored meanwhile is kept.
+    await update<Item[]>(key, (stored = []) => change(stored));
+    announce(key);
   };
   return [items, (change) => void apply(change).catch(notifyError)];
 }
