@@ -64,7 +64,7 @@ export function Turn({
         parts={answer}
         streamed={state === 'working' ? progress?.data : undefined}
         taskKey={taskKey}
-        target={target}
+        ownerId={target}
       >
         {state === 'working' && progress?.text && <Parts parts={[{ kind: 'text', text: progress.text }]} />}
         {answer.length > 0 && <Parts parts={answer} />}

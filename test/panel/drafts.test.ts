@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { QUIZ_SKILL, startHost } from '../support/host.ts';
 import { expectText, openPanel } from '../support/panel.ts';
-import { askForQuiz, openTab } from '../support/story.ts';
+import { askForQuiz, CHAPTER, openTab } from '../support/story.ts';
 import { finishedTask } from './tasks.ts';
 
 const stored = (page) => page.evaluate<string>('JSON.stringify(localStorage)');
@@ -61,4 +61,27 @@ test("a new skill in a deleted one's folder does not get its unsaved text", asyn
   await page.getByRole('navigation').getByText('echo').click();
   await openTab(page, 'Skill');
   await expectText(page, 'name: echo');
+});
+
+test('edits to a negotiated quiz last as long as its round of bids is the latest', async (context) => {
+  const { ready } = await startHost({ folders: [QUIZ_SKILL] });
+  const page = await openPanel(context, `${ready.panel}#/negotiate`);
+  const press = (name: string) => page.getByRole('button', { name, exact: true }).click();
+  await page.getByLabel('Task', { exact: true }).fill(`Make a quiz.\n\n${CHAPTER}`);
+  await press('Collect bids');
+  await press('Award task');
+  await press('Edit this question');
+  await page.getByRole('textbox', { name: 'Question', exact: true }).fill('private edit');
+  await press('Save');
+  await press('Edit this question');
+  await page.getByRole('textbox', { name: 'Explanation' }).fill('private half-edit');
+
+  await page.evaluate(`localStorage['skep.quiz..Why?'] = '{"0":"as 0.1.0 left it"}'`);
+  await page.reload();
+  await expect.poll(() => stored(page)).not.toContain('as 0.1.0 left it');
+  await expectText(page, 'private edit');
+  expect(await stored(page)).toContain('private half-edit');
+
+  await press('Collect bids');
+  await expect.poll(() => stored(page)).not.toContain('private');
 });

@@ -6,7 +6,12 @@ import { ErrorNote, Section } from '../../kit/index.ts';
 import { TaskStateBadge } from '../../tasks/task-state.tsx';
 import { WireResult } from '../../tasks/wire-result.tsx';
 
-export function AwardView({ award }: { award: Outputs['negotiation']['award'] }): ReactNode {
+interface AwardViewProps {
+  roundId: string;
+  award: Outputs['negotiation']['award'];
+}
+
+export function AwardView({ roundId, award }: AwardViewProps): ReactNode {
   const { t } = useTranslation('negotiation');
   const failures = award.failures.map(({ agent, reason }, index) => (
     <ErrorNote key={index} title={t('passedOver', { agent })} error={reason} />
@@ -22,7 +27,7 @@ export function AwardView({ award }: { award: Outputs['negotiation']['award'] })
     >
       {failures}
       <Paper withBorder p="md">
-        <WireResult task={award.task} />
+        <WireResult task={award.task} roundId={roundId} />
       </Paper>
     </Section>
   );

@@ -3,13 +3,19 @@ import { useMutation, useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
 import { trpc } from '../../api/client.ts';
-import { Empty, ErrorNote, Page, PageBody } from '../../kit/index.ts';
+import { forgetOrphanedDrafts } from '../../api/orphaned-drafts.ts';
+import { Empty, ErrorNote, notifyError, Page, PageBody } from '../../kit/index.ts';
 import { RequestForm } from './request-form.tsx';
 import { RoundView } from './round-view.tsx';
 
 export function NegotiationPage(): ReactNode {
   const { t } = useTranslation('negotiation');
-  const collect = useMutation(trpc.negotiation.collect.mutationOptions({ meta: { inline: true } }));
+  const collect = useMutation(
+    trpc.negotiation.collect.mutationOptions({
+      meta: { inline: true },
+      onSuccess: () => void forgetOrphanedDrafts().catch(notifyError),
+    }),
+  );
   const latest = useQuery(trpc.negotiation.latest.queryOptions()).data;
   // The host holds the round, so a result that was paid for is still here after a visit to another screen.
   const roundId = collect.isIdle ? latest : collect.data;

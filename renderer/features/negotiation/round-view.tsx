@@ -92,7 +92,7 @@ export function RoundView({ roundId }: { roundId: string }): ReactNode {
   return (
     <>
       <ErrorNote error={ranking.error ?? award.error} />
-      {outcome && <AwardView award={outcome} />}
+      {outcome && <AwardView roundId={roundId} award={outcome} />}
       <Section
         title={t('bids')}
         description={ranking.data && t(leader ? 'bidsHint' : 'noneAccept')}

@@ -12,8 +12,8 @@ interface QuizResultProps {
   streamed?: Metadata[];
   /** With it, a question can be written again from the task's text. */
   taskKey?: number;
-  /** The agent's id, for a task that this host does not store. */
-  target?: string;
+  /** For a task that this host does not store, the id of the agent or round of bids that edits go with. */
+  ownerId?: string;
   /** Shown when the result holds no quiz. */
   children: ReactNode;
 }
@@ -21,7 +21,7 @@ interface QuizResultProps {
 const FIRST_QUESTION = /^[#*]+ *\**(Question|Q|问题|第) ?1\b/im;
 
 /** Plays the quiz in any agent's result, from its first streamed question on. */
-export function QuizResult({ parts, streamed = [], taskKey, target, children }: QuizResultProps): ReactNode {
+export function QuizResult({ parts, streamed = [], taskKey, ownerId, children }: QuizResultProps): ReactNode {
   const text = parts
     .flatMap((part) => (part.kind === 'text' && FIRST_QUESTION.test(part.text) ? part.text : []))
     .join('\n');
@@ -38,6 +38,6 @@ export function QuizResult({ parts, streamed = [], taskKey, target, children }: 
   if (mayBeQuiz && isPending) return null;
   if (!mayBeQuiz || !found) return children;
   const nameFor = (question?: Question): string =>
-    `${taskKey ?? ''}.${question?.question ?? ''}${target ? `.${target}` : ''}`;
+    `${taskKey ?? ''}.${question?.question ?? ''}${ownerId ? `.${ownerId}` : ''}`;
   return <Player key={nameFor(found.quiz.questions[0])} nameFor={nameFor} {...found} taskKey={taskKey} />;
 }
