@@ -15,6 +15,7 @@ import { AgentSettings } from './agent-settings.tsx';
 import { AgentStateBadge } from './agent-state.tsx';
 import { Avatar } from './avatar.tsx';
 import { Failure } from './failure.tsx';
+import { HeldBack, isHeldBack } from './held-back.tsx';
 import { useAgents } from './use-agents.ts';
 
 const TRY: AgentTab = { id: 'try', label: 'chat:title', fill: true, component: AgentChat };
@@ -64,9 +65,9 @@ export function AgentPage({ id, tab }: { id: string; tab?: string }): ReactNode 
         </>
       }
     >
-      {agent.failure && (
+      {(agent.failure || (current !== 'skill' && agent.skills.some(isHeldBack))) && (
         <Box px={24} pt="sm" pb={4}>
-          <Failure agent={agent} />
+          {agent.failure ? <Failure agent={agent} /> : <HeldBack agent={agent} />}
         </Box>
       )}
       <Tabbed base={`/agents/${id}`} tabs={tabs} current={current}>

@@ -11,6 +11,7 @@ import { AgentName } from './agent-name.tsx';
 import { AgentStateBadge } from './agent-state.tsx';
 import classes from './agents.module.css';
 import { Failure } from './failure.tsx';
+import { HeldBack, isHeldBack } from './held-back.tsx';
 
 const ROW_HEIGHT = 59;
 
@@ -70,10 +71,10 @@ const AgentRow = memo(function AgentRow({ agent, model }: { agent: Agent; model?
           </Group>
         </Table.Td>
       </Table.Tr>
-      {agent.failure && (
+      {(agent.failure || agent.skills.some(isHeldBack)) && (
         <Table.Tr>
           <Table.Td colSpan={7} pt={0} pl={68}>
-            <Failure agent={agent} />
+            {agent.failure ? <Failure agent={agent} /> : <HeldBack agent={agent} />}
           </Table.Td>
         </Table.Tr>
       )}

@@ -2,8 +2,9 @@ import { Button, Text } from '@mantine/core';
 import { useMutation } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
-import { navigate } from 'wouter/use-hash-location';
+import { useLocation } from 'wouter';
 import { type Agent, api } from '../api/client.ts';
+import { UnlockButton } from '../features/identity/unlock-prompt.tsx';
 import { ErrorNote } from '../kit/index.ts';
 import { isOn, startAgent } from './actions.tsx';
 
@@ -18,7 +19,7 @@ const PLACES: [codes: RegExp, label: string, path: string][] = [
     'openSettings',
     '/agents/:id/settings',
   ],
-  [/^(vault-locked|keychain-unusable)$/, 'openKeys', '/identity'],
+  [/^keychain-unusable$/, 'openKeys', '/identity'],
 ];
 
 function placeOfRemedy({ failure, skills }: Agent): [label: string, path: string] {
@@ -31,6 +32,7 @@ function placeOfRemedy({ failure, skills }: Agent): [label: string, path: string
 export function Failure({ agent }: { agent: Agent }): ReactNode {
   const { t } = useTranslation('agents');
   const { id, failure, restarts } = agent;
+  const [location, navigate] = useLocation();
   const port = failure?.freePort;
   const restart = useMutation({
     async mutationFn() {
@@ -41,15 +43,22 @@ export function Failure({ agent }: { agent: Agent }): ReactNode {
   });
   if (!failure) return null;
   const [label, path] = placeOfRemedy(agent);
+  const place = path.replace(':id', id);
   return (
     <ErrorNote error={failure}>
       {restarts > 0 && <Text size="xs">{t('restarts', { count: restarts })}</Text>}
       <Button size="xs" variant="default" loading={restart.isPending} onClick={() => restart.mutate()}>
         {port ? t('usePort', { port }) : t(isOn(agent) ? 'restart' : 'retry')}
       </Button>
-      <Button size="xs" variant="default" onClick={() => navigate(path.replace(':id', id))}>
-        {t(label)}
-      </Button>
+      {failure.code === 'vault-locked' ? (
+        <UnlockButton />
+      ) : (
+        place !== location && (
+          <Button size="xs" variant="default" onClick={() => navigate(place)}>
+            {t(label)}
+          </Button>
+        )
+      )}
     </ErrorNote>
   );
 }

@@ -44,7 +44,7 @@ export function App(): ReactNode {
     );
   }
   return (
-    <div className={classes.frame}>
+    <div className={classes.frame} data-away={!connected || undefined}>
       <Sidebar />
       <main className={classes.main} tabIndex={-1}>
         {!connected && <Reconnecting />}

@@ -1,8 +1,11 @@
 import { Button, FileButton, Group, Pill, Text, Textarea } from '@mantine/core';
 import { IconArrowUp, IconPaperclip } from '@tabler/icons-react';
 import { useMutation } from '@tanstack/react-query';
+import { isTRPCClientError } from '@trpc/client';
 import { type DragEvent, type KeyboardEvent, type ReactNode, useRef } from 'react';
 import { useTranslation } from 'react-i18next';
+import { Link } from 'wouter';
+import type { AppRouter } from '../../main/host/api/router.ts';
 import type { Part } from '../../main/tasks/task.ts';
 import { ErrorNote, fileToBase64, formatBytes, IconButton, useBulkyDraft } from '../kit/index.ts';
 import classes from './chat.module.css';
@@ -85,7 +88,13 @@ export function Composer({
 
   return (
     <>
-      <ErrorNote error={send.error} />
+      <ErrorNote error={send.error}>
+        {isTRPCClientError<AppRouter>(send.error) && send.error.data?.reason === 'wallet-missing' && (
+          <Button component={Link} href="/payments" size="xs" variant="default">
+            {t('payments:wallet.setUp')}
+          </Button>
+        )}
+      </ErrorNote>
       <div className={classes.composer} onDragOver={takeFiles} onDrop={takeFiles}>
         <Textarea
           variant="unstyled"

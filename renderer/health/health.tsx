@@ -4,6 +4,7 @@ import { type ReactNode, useMemo, useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import { type Agent, trpc } from '../api/client.ts';
 import {
+  errorBeside,
   ErrorNote,
   formatBytes,
   formatDuration,
@@ -37,6 +38,7 @@ export default function Health({ agent }: { agent: Agent }): ReactNode {
       ),
     [data, dataUpdatedAt, range],
   );
+  if (error && !data) return <Loading error={error} />;
   const ranges = (
     <SegmentedControl
       size="xs"
@@ -48,7 +50,7 @@ export default function Health({ agent }: { agent: Agent }): ReactNode {
   );
   return (
     <PageBody wide>
-      <ErrorNote error={error} />
+      <ErrorNote error={errorBeside(data, error)} />
       <Section title={t('recent')} description={t('recentHint')}>
         <BeatStrip beats={data?.recent ?? []} />
       </Section>
@@ -79,7 +81,7 @@ export default function Health({ agent }: { agent: Agent }): ReactNode {
             )}
           </SimpleGrid>
         ) : (
-          !error && <Loading />
+          <Loading />
         )}
       </Section>
     </PageBody>

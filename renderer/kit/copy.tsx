@@ -38,7 +38,11 @@ export function Copyable({ value, label, children }: CopyProps & { children?: Re
   );
 }
 
-export function CodeBlock({ value, label, maxHeight = 420 }: CopyProps & { maxHeight?: number }): ReactNode {
+export function CodeBlock({
+  value,
+  label,
+  maxHeight = 420,
+}: CopyProps & { maxHeight?: number | string }): ReactNode {
   return (
     <Capped text={value}>
       {(shown) => (

@@ -49,6 +49,11 @@ export function ErrorNote({ error, title, children }: ErrorNoteProps): ReactNode
   );
 }
 
+/** A query's error, unless the host is merely away and the last answer is on show: the banner says that once. */
+export function errorBeside(answer: unknown, error: Failure | null): Failure | null {
+  return answer === undefined || error?.data ? error : null;
+}
+
 /** For a failed action that has no place of its own on the screen. */
 export function notifyError(failure: Failure): void {
   notifications.show({

@@ -4,7 +4,7 @@ export { CodeBlock, Copyable, CopyIcon } from './copy.tsx';
 export { DialogForm, fieldText, IN_DIALOG } from './dialog-form.tsx';
 export { forgetDrafts, useBulkyDraft, useDraft } from './drafts.ts';
 export { Empty } from './empty.tsx';
-export { ErrorNote, notify, notifyError } from './errors.tsx';
+export { errorBeside, ErrorNote, notify, notifyError } from './errors.tsx';
 export { Facts } from './facts.tsx';
 export { download, fileToBase64 } from './files.ts';
 export { FormDialog } from './form-dialog.tsx';
@@ -12,6 +12,7 @@ export { formatBytes, formatDateTime, formatDuration, formatNumber, portInUse } 
 export { IconButton } from './icon-button.tsx';
 export { Loading } from './loading.tsx';
 export { Markdown } from './markdown.tsx';
+export { Notice } from './notice.tsx';
 export { FilterBar, Page, PageBody, Section } from './page.tsx';
 export { RelativeTime } from './relative-time.tsx';
 export { SearchInput } from './search-input.tsx';

@@ -51,7 +51,11 @@ export function RemoteCard({ remote }: { remote: Remote }): ReactNode {
         </Paper>
       </Section>
       <Section title={t('agents:form.card')}>
-        <CodeBlock label={t('agents:form.card')} value={JSON.stringify(card, null, 2)} />
+        <CodeBlock
+          label={t('agents:form.card')}
+          value={JSON.stringify(card, null, 2)}
+          maxHeight="max(420px, 100vh - 480px)"
+        />
       </Section>
     </PageBody>
   );

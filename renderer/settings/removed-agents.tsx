@@ -18,15 +18,16 @@ export function RemovedAgents(): ReactNode {
       action: t('removed.purge'),
       onConfirm: () => purge.mutate({ id }),
     });
+  if (!agents) return null;
   return (
     <Section title={t('removed.title')} description={t('removed.hint')}>
       <SettingRows>
-        {agents?.length === 0 && (
+        {agents.length === 0 && (
           <Text c="dimmed" p="md">
             {t('removed.none')}
           </Text>
         )}
-        {agents?.map(({ id, name, did }) => (
+        {agents.map(({ id, name, did }) => (
           <SettingRow
             key={id}
             label={name}

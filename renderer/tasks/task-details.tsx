@@ -10,6 +10,7 @@ import { StoredTurn } from '../chat/turn.tsx';
 import {
   CodeBlock,
   download,
+  ErrorNote,
   FilterBar,
   IconButton,
   Loading,
@@ -107,7 +108,7 @@ export function TaskDetails({ taskKey, onClose }: { taskKey: number; onClose: ()
         </Group>
       </FilterBar>
       <PageBody>
-        {!data && <Loading error={error} />}
+        {!data && (error ? <ErrorNote error={error} /> : <Loading />)}
         {data && view === 'conversation' && (
           <StoredTurn detail={data}>
             <AgentLink id={data.task.agentId} size="xs" c="dimmed" />

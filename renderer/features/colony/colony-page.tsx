@@ -26,18 +26,22 @@ export function ColonyPage(): ReactNode {
   const { on, members, waiting, agentId } = status;
   if (!on) {
     const failure = turnOn.isPending ? undefined : (status.failure ?? turnOn.error);
+    const start = (
+      <Button loading={turnOn.isPending} onClick={() => turnOn.mutate()}>
+        {t('turnOn')}
+      </Button>
+    );
     return (
-      <Page title={t('title')}>
-        <Empty icon={IconCrown} title={t('off.title')} description={t('off.description')}>
-          <Button loading={turnOn.isPending} onClick={() => turnOn.mutate()}>
-            {t('turnOn')}
-          </Button>
-        </Empty>
-        {failure && (
+      <Page title={t('title')} description={failure && t('off.title')} actions={failure && start}>
+        {failure ? (
           <PageBody>
             <ErrorNote error={failure} />
             <Joining status={status} />
           </PageBody>
+        ) : (
+          <Empty icon={IconCrown} title={t('off.title')} description={t('off.description')}>
+            {start}
+          </Empty>
         )}
       </Page>
     );

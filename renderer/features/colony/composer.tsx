@@ -35,6 +35,11 @@ function inputOf(request: string): unknown {
   }
 }
 
+/** In a small window a run would start out of sight, below the form. */
+function reveal(element: HTMLElement | null): void {
+  element?.scrollIntoView({ block: 'center' });
+}
+
 export function Composer({ steps }: { steps: Step[] }): ReactNode {
   const { t } = useTranslation('colony');
   const [request, setRequest] = useDraft('colony.request', '');
@@ -126,7 +131,7 @@ export function Composer({ steps }: { steps: Step[] }): ReactNode {
         </Stack>
       </Paper>
       {run.data && (
-        <Paper withBorder p="md">
+        <Paper key={run.data.key} ref={reveal} withBorder p="md">
           <LiveTurn taskKey={run.data.key} />
         </Paper>
       )}

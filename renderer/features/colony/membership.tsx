@@ -3,7 +3,15 @@ import { useMutation, useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import { type Agent, trpc } from '../../api/client.ts';
-import { ErrorNote, fieldText, FormDialog, IN_DIALOG, Section, StateBadge } from '../../kit/index.ts';
+import {
+  errorBeside,
+  ErrorNote,
+  fieldText,
+  FormDialog,
+  IN_DIALOG,
+  Section,
+  StateBadge,
+} from '../../kit/index.ts';
 
 const TONES = { joined: 'good', joining: 'warn', stopped: 'idle', none: 'idle' } as const;
 
@@ -69,7 +77,7 @@ export function MembershipSection({ agent: { id } }: { agent: Agent }): ReactNod
           </Button>
         </Group>
       </Paper>
-      <ErrorNote error={error ?? membership?.problem} />
+      <ErrorNote error={errorBeside(membership, error) ?? membership?.problem} />
       {joining && <JoinDialog id={id} onClose={() => setJoining(false)} />}
     </Section>
   );

@@ -9,6 +9,7 @@ import { trpc } from '../../api/client.ts';
 import {
   Copyable,
   Empty,
+  errorBeside,
   ErrorNote,
   IconButton,
   RelativeTime,
@@ -113,7 +114,7 @@ export function CallersSection(): ReactNode {
 
   return (
     <Section title={t('callers.title')} description={t('callers.description')} actions={addButton}>
-      <ErrorNote error={error} />
+      <ErrorNote error={errorBeside(callers, error)} />
       {callers && (
         <Paper withBorder>
           {callers.length === 0 ? (

@@ -3,7 +3,15 @@ import { useMutation, useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import { type Outputs, trpc } from '../../api/client.ts';
-import { ErrorNote, fieldText, FormDialog, IN_DIALOG, Section, StateBadge } from '../../kit/index.ts';
+import {
+  errorBeside,
+  ErrorNote,
+  fieldText,
+  FormDialog,
+  IN_DIALOG,
+  Section,
+  StateBadge,
+} from '../../kit/index.ts';
 import { FULL_REACH, type Reach, ReachFields } from './reach-fields.tsx';
 
 interface HydraDialogProps {
@@ -55,7 +63,7 @@ export function HydraSection(): ReactNode {
   const [editing, setEditing] = useState(false);
   return (
     <Section title={t('hydra.title')} description={t('hydra.description')}>
-      <ErrorNote error={error} />
+      <ErrorNote error={errorBeside(settings, error)} />
       {settings !== undefined && (
         <Paper withBorder p="md">
           <Group gap={8} wrap="nowrap">

@@ -8,6 +8,7 @@ import {
   confirmDanger,
   Copyable,
   download,
+  errorBeside,
   ErrorNote,
   Facts,
   fieldText,
@@ -107,7 +108,7 @@ export function IdentitySection({ agent }: { agent?: Agent }): ReactNode {
       {error?.data?.reason === 'vault-locked' ? (
         <Text c="dimmed">{t('owner.waiting')}</Text>
       ) : (
-        <ErrorNote error={error} />
+        <ErrorNote error={errorBeside(identity, error)} />
       )}
       {identity && (
         <Paper withBorder p="md">

@@ -1,4 +1,4 @@
-import { Anchor, Text } from '@mantine/core';
+import { Anchor, Button, Text } from '@mantine/core';
 import { useMutation, useQuery } from '@tanstack/react-query';
 import { isTRPCClientError } from '@trpc/client';
 import { type ReactNode, useEffect, useState } from 'react';
@@ -44,6 +44,22 @@ export function UnlockDialog({ status, onClose }: UnlockDialogProps): ReactNode 
   );
 }
 
+/** Goes beside whatever failed for want of the keys. */
+export function UnlockButton(): ReactNode {
+  const { t } = useTranslation('agents');
+  const { data: status } = useQuery(trpc.identity.vault.status.queryOptions());
+  const [isOpen, setOpen] = useState(false);
+  if (!status?.locked) return null;
+  return (
+    <>
+      <Button size="xs" variant="default" onClick={() => setOpen(true)}>
+        {t('openKeys')}
+      </Button>
+      {isOpen && <UnlockDialog status={status} onClose={() => setOpen(false)} />}
+    </>
+  );
+}
+
 /** Asks while the keys are locked. Once put off, it returns when something fails for want of them. */
 export function UnlockPrompt(): ReactNode {
   const { data: status } = useQuery(trpc.identity.vault.status.queryOptions());
@@ -56,5 +72,10 @@ export function UnlockPrompt(): ReactNode {
       }),
     [],
   );
+  const isUnlocked = status?.locked === false;
+  // The host names only `identity` as changed, but any view may have failed for want of the keys.
+  useEffect(() => {
+    if (isUnlocked) void queryClient.invalidateQueries({ predicate: ({ state }) => state.error !== null });
+  }, [isUnlocked]);
   return status?.locked && !putOff && <UnlockDialog status={status} onClose={() => setPutOff(true)} />;
 }

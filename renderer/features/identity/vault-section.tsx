@@ -3,7 +3,16 @@ import { useMutation, useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import { trpc } from '../../api/client.ts';
-import { ErrorNote, fieldText, FormDialog, IN_DIALOG, notify, Section, StateBadge } from '../../kit/index.ts';
+import {
+  errorBeside,
+  ErrorNote,
+  fieldText,
+  FormDialog,
+  IN_DIALOG,
+  notify,
+  Section,
+  StateBadge,
+} from '../../kit/index.ts';
 import { PassphraseFields } from './passphrase-fields.tsx';
 import { UnlockDialog } from './unlock-prompt.tsx';
 
@@ -42,7 +51,7 @@ export function VaultSection(): ReactNode {
   );
   return (
     <Section title={t('vault.title')} description={t('vault.description')}>
-      <ErrorNote error={error} />
+      <ErrorNote error={errorBeside(status, error)} />
       {status && (
         <Paper withBorder p="md">
           <Group justify="space-between" gap="xs">

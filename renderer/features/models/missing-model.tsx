@@ -1,8 +1,7 @@
-import { Alert, Button, Group, Text } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
-import { Link } from 'wouter';
 import type { Agent } from '../../api/client.ts';
+import { Notice } from '../../kit/index.ts';
 import { modelOf, useOverview } from './data.ts';
 
 /** Says beforehand that the agent's tasks would fail for want of a model. */
@@ -13,13 +12,8 @@ export function MissingModel({ agent }: { agent: Agent }): ReactNode {
   if (!followsPrompt || !overview || modelOf(agent, overview)) return null;
   const href = agent.settings.model.choice === 'none' ? `/agents/${agent.id}/model` : '/settings/models';
   return (
-    <Alert color="honey" role="note">
-      <Group justify="space-between" gap="xs">
-        <Text>{t('needsModel')}</Text>
-        <Button component={Link} href={href} size="xs" variant="default">
-          {t('setUpModel')}
-        </Button>
-      </Group>
-    </Alert>
+    <Notice action={t('setUpModel')} href={href}>
+      {t('needsModel')}
+    </Notice>
   );
 }

@@ -9,6 +9,7 @@ import {
   Copyable,
   download,
   Empty,
+  errorBeside,
   ErrorNote,
   RelativeTime,
   Section,
@@ -87,7 +88,7 @@ export function LedgerSection(): ReactNode {
   );
   return (
     <Section title={t('ledger.title')} actions={actions}>
-      <ErrorNote error={ledger.error} />
+      <ErrorNote error={errorBeside(entries, ledger.error)} />
       <Paper withBorder>
         {entries?.length === 0 ? (
           <Empty

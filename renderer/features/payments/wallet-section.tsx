@@ -1,4 +1,4 @@
-import { Button, Group, PasswordInput, Select, Text, TextInput } from '@mantine/core';
+import { Button, Group, PasswordInput, Select, Stack, Text, TextInput } from '@mantine/core';
 import { IconPencil, IconPlus } from '@tabler/icons-react';
 import { useMutation, useQuery } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
@@ -7,13 +7,16 @@ import type { Network } from '../../../main/payments/settings.ts';
 import { type Outputs, trpc } from '../../api/client.ts';
 import {
   Copyable,
+  errorBeside,
   ErrorNote,
   IconButton,
+  IN_DIALOG,
   notify,
   Section,
   SettingRow,
   SettingRows,
 } from '../../kit/index.ts';
+import { UnlockButton } from '../identity/unlock-prompt.tsx';
 import { NetworkDialog } from './network-dialog.tsx';
 
 type Settings = Outputs['payments']['settings'];
@@ -21,9 +24,18 @@ type Settings = Outputs['payments']['settings'];
 function NewWallet(): ReactNode {
   const { t } = useTranslation('payments');
   const [privateKey, setPrivateKey] = useState('');
-  const create = useMutation(trpc.payments.createWallet.mutationOptions({ gcTime: 0 }));
+  const create = useMutation(trpc.payments.createWallet.mutationOptions(IN_DIALOG));
+  const failure = create.error?.data?.reason === 'invalid-input' ? t('wallet.badKey') : create.error;
   return (
-    <SettingRow label={t('wallet.none')} description={t('wallet.noneHint')}>
+    <SettingRow
+      label={t('wallet.none')}
+      description={
+        <Stack gap={6}>
+          {t('wallet.noneHint')}
+          <ErrorNote error={failure} />
+        </Stack>
+      }
+    >
       {() => (
         <Group gap={8} wrap="nowrap">
           <PasswordInput
@@ -54,7 +66,10 @@ function Funds({ address, symbol }: { address: string; symbol: string }): ReactN
       <SettingRow label={t('wallet.address')} description={t('wallet.addressHint', { symbol })}>
         {() => <Copyable label={t('wallet.address')} value={address} />}
       </SettingRow>
-      <SettingRow label={t('wallet.balance')} description={balance.error?.message}>
+      <SettingRow
+        label={t('wallet.balance')}
+        description={<ErrorNote error={errorBeside(balance.data, balance.error)} />}
+      >
         {() => <Text fw={600}>{balance.isSuccess ? `${balance.data} ${symbol}` : '–'}</Text>}
       </SettingRow>
     </>
@@ -109,7 +124,9 @@ export function WalletSection(): ReactNode {
   const { network, networks, caps } = settings;
   return (
     <Section title={t('wallet.title')} description={t('wallet.hint')}>
-      <ErrorNote error={wallet.error} />
+      <ErrorNote error={errorBeside(wallet.data, wallet.error)}>
+        {wallet.error?.data?.reason === 'vault-locked' && <UnlockButton />}
+      </ErrorNote>
       <SettingRows>
         {wallet.data === null && <NewWallet />}
         {wallet.data && <Funds address={wallet.data} symbol={network.token.symbol} />}

@@ -30,7 +30,11 @@ export function ExchangeView({ request, response, refusal }: Outputs['remote']['
           <Tabs.Tab value="signed">{t('signedBytes')}</Tabs.Tab>
         </Tabs.List>
         <Tabs.Panel value="reply">
-          <CodeBlock label={t('reply')} value={indented(response.body)} maxHeight={480} />
+          <CodeBlock
+            label={t('reply')}
+            value={indented(response.body)}
+            maxHeight="max(320px, 100vh - 270px)"
+          />
         </Tabs.Panel>
         <Tabs.Panel value="headers">
           <Stack gap="xs">

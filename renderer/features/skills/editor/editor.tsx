@@ -5,6 +5,7 @@ import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { useState, type ReactNode } from 'react';
 import { useTranslation } from 'react-i18next';
 import type { DefinitionFile, SkillProblem } from '../../../../main/skills/skill.ts';
+import { isHeldBack } from '../../../agents/held-back.tsx';
 import { trpc, type Agent } from '../../../api/client.ts';
 import { Empty, ErrorNote, confirmDanger } from '../../../kit/index.ts';
 import classes from '../skills.module.css';
@@ -154,7 +155,7 @@ export function SkillEditor({ agent, skill, drafts }: SkillEditorProps): ReactNo
         <Problems
           problems={problems}
           beyondModel={inspection?.result?.beyondModel ?? []}
-          heldBack={skill.name !== undefined && skill.problems.some(({ severity }) => severity === 'error')}
+          heldBack={isHeldBack(skill)}
           onShow={(problem) => problem.file !== '.' && show(problem.file, problem.line)}
         />
       </div>
