@@ -23,6 +23,7 @@ export class Logbook {
   readonly #sincePruning = new Map<string, { lines: number; bytes: number }>();
   #pending: Omit<LogLine, 'id'>[] = [];
   #timer?: NodeJS.Timeout;
+  #flushed = Promise.resolve();
   #closed = false;
 
   constructor(store: LogStore, redactor: Redactor) {
@@ -50,7 +51,12 @@ export class Logbook {
     return this.#flush();
   }
 
-  async #flush(): Promise<void> {
+  /** In turn, so that a reader or `close` also waits for a batch that is already under way. */
+  #flush(): Promise<void> {
+    return (this.#flushed = this.#flushed.then(() => this.#storePending()));
+  }
+
+  async #storePending(): Promise<void> {
     clearTimeout(this.#timer);
     this.#timer = undefined;
     const lines = this.#pending;

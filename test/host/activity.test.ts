@@ -68,7 +68,9 @@ test("a chatty agent's log is bounded and pushes out nobody else's", async () =>
   const { api, agent, host } = await hostWithTasks();
   host.log.info('kept');
   for (let index = 0; index < 25_000; index++) agent.log.debug(`line ${index}`);
-  const lines = await api.logs.list.query({ source: agent.id, limit: 50_000 });
+  // A second reader finds the lines on their way to the database.
+  const read = () => host.logbook.read({ source: agent.id, limit: 50_000 });
+  const [, lines] = await Promise.all([read(), read()]);
   expect([lines.length, lines.at(-1)!.text]).toEqual([20_000, 'line 24999']);
   expect(await api.logs.list.query({ search: 'KEPT' })).toHaveLength(1);
 });

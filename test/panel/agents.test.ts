@@ -169,7 +169,7 @@ test('TLS is set in the form, and a certificate that cannot be used is explained
   await page.getByLabel('TLS key').fill(keyFile);
   await expectText(page, 'TLS needs both files.');
   await save([keyFile, keyFile]);
-  await expectText(page, /Cannot use the TLS certificate[^]*Open settings/);
+  await expectText(page, /Cannot use the TLS certificate[^]*Try again/);
   await save([certFile, keyFile]);
   await page.getByRole('button', { name: 'Try again' }).click();
   await expectText(page, /Running\s+https:/);
