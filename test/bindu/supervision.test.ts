@@ -5,7 +5,7 @@ import { serveSkep } from '../support/cli.ts';
 import { ECHO_SKILL } from '../support/host.ts';
 import { descendantsOf, survivors } from '../support/processes.ts';
 import { scratchFolder } from '../support/scratch.ts';
-import { coresUnder, needBindu, resultOf, startAgentOn } from './support.ts';
+import { CORES, coresUnder, needBindu, resultOf, startAgentOn } from './support.ts';
 
 afterEach(() => vi.unstubAllEnvs());
 
@@ -92,3 +92,11 @@ test.for(['SIGTERM', 'SIGKILL'] as const)(
     await expect.poll(() => survivors(pids)).toEqual([]);
   },
 );
+
+// Stock Bindu gives up after 30 s, and its HTTP side stands still meanwhile, which must not look like a wedge.
+test('a 35 s task completes on both cores without a restart', { timeout: 120_000 }, async (context) => {
+  const agents = await Promise.all(CORES.map((core) => startAgentOn(core, context)));
+  const tasks = await Promise.all(agents.map(({ ask }) => ask('wait 35')));
+  expect(tasks.map(resultOf)).toEqual(['wait 35', 'wait 35']);
+  expect(agents.map(({ agent }) => agent.restarts)).toEqual([0, 0]);
+});
