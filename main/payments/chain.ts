@@ -31,7 +31,8 @@ async function ask<Answer>(
   } catch (error) {
     // The long message holds the node's URL, which often holds a key.
     const reason = error instanceof BaseError ? error.shortMessage.split('\n', 1).join() : messageOf(error);
-    throw new SkepError('chain-unreachable', `Cannot read ${network.name}: ${reason} Check its RPC address.`);
+    const message = `Cannot read the network ${network.name}: ${reason} Check its RPC address.`;
+    throw new SkepError('chain-unreachable', message);
   }
 }
 
