@@ -2,12 +2,18 @@ import { MantineProvider, mergeThemeOverrides } from '@mantine/core';
 import { ModalsProvider } from '@mantine/modals';
 import { Notifications } from '@mantine/notifications';
 import { QueryClientProvider } from '@tanstack/react-query';
-import { type ReactNode, useMemo } from 'react';
+import { type ReactNode, useDeferredValue, useMemo } from 'react';
 import { useTranslation } from 'react-i18next';
 import { Router } from 'wouter';
 import { useHashLocation } from 'wouter/use-hash-location';
 import { queryClient } from '../api/client.ts';
 import { cssVariables, theme } from '../theme/theme.ts';
+
+/** The next screen is drawn in the background, as a whole one can be too much for a frame. */
+function useDeferredLocation(): ReturnType<typeof useHashLocation> {
+  const [location, navigate] = useHashLocation();
+  return [useDeferredValue(location), navigate];
+}
 
 export function Providers({ children }: { children: ReactNode }): ReactNode {
   const { t } = useTranslation();
@@ -21,7 +27,7 @@ export function Providers({ children }: { children: ReactNode }): ReactNode {
   return (
     <MantineProvider theme={translatedTheme} cssVariablesResolver={cssVariables} defaultColorScheme="auto">
       <QueryClientProvider client={queryClient}>
-        <Router hook={useHashLocation}>
+        <Router hook={useDeferredLocation} hrefs={(path) => `#${path}`}>
           <ModalsProvider>{children}</ModalsProvider>
           <Notifications limit={4} autoClose={6000} />
         </Router>
