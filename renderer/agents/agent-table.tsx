@@ -1,6 +1,6 @@
 import { Table, VisuallyHidden } from '@mantine/core';
 import { useVirtualizer, type Virtualizer } from '@tanstack/react-virtual';
-import { type ReactNode, useDeferredValue, useRef } from 'react';
+import { type ReactNode, startTransition, useDeferredValue, useEffect, useRef, useState } from 'react';
 import { useTranslation } from 'react-i18next';
 import type { Agent } from '../api/client.ts';
 import { BeesBesideAgents } from '../features/colony/bee-table.tsx';
@@ -9,6 +9,7 @@ import { AgentRow } from './agent-row.tsx';
 import classes from './agents.module.css';
 
 const ROW_HEIGHT = 59;
+const ROWS_AT_ONCE = 6;
 
 interface RowsProps {
   agents: Agent[];
@@ -17,12 +18,17 @@ interface RowsProps {
 }
 
 /**
- * A screenful of rows is too much for one frame, so they are drawn in the background. Queries stay outside:
- * when one changes during a background render, React redoes that render in a single block.
+ * A screenful of rows is too much for one frame, so they are drawn in the background, a few at a time.
+ * Queries stay outside: when one changes during a background render, React redoes it in a single block.
  */
 function Rows({ agents: latest, overview, virtualizer }: RowsProps): ReactNode {
   const agents = useDeferredValue(latest);
-  const rows = useDeferredValue(virtualizer.getVirtualItems());
+  const inView = useDeferredValue(virtualizer.getVirtualItems());
+  const [allowed, setAllowed] = useState(ROWS_AT_ONCE);
+  useEffect(() => {
+    if (allowed < inView.length) startTransition(() => setAllowed(allowed + ROWS_AT_ONCE));
+  }, [allowed, inView.length]);
+  const rows = inView.slice(0, allowed);
   return (
     <>
       <tbody aria-hidden>
