@@ -3,7 +3,8 @@ import { whichCommand } from 'which-command';
 import { messageOf, SkepError } from '../base/errors.ts';
 import { variablesLike } from '../processes/environment.ts';
 import { run } from '../processes/launch.ts';
-import { BINDU_VERSION, describeFinding, findPython, isRecent, MIN_PYTHON, ownEnvironment } from './find.ts';
+import { BINDU_VERSION, describeFinding, ownEnvironment, withoutBindu } from './find.ts';
+import { bestPython, findPythons, fitOf, NEWEST_PYTHON } from './python.ts';
 
 /** The owner's package index, proxy and certificates. */
 const INSTALLER_SETTINGS = /^(PIP_\w+|UV_\w+|XDG_\w+|\w+_PROXY|SSL_CERT_\w+|REQUESTS_CA_BUNDLE)$/i;
@@ -43,12 +44,15 @@ async function planInstall({
 }: ReturnType<typeof ownEnvironment>): Promise<
   Record<InstallProgress['step'], { command: string; args: string[] }>
 > {
-  const [uv, python] = await Promise.all([whichCommand('uv'), findPython()]);
-  const usable = python && isRecent(python) ? python.path : undefined;
+  const [uv, python] = await Promise.all([whichCommand('uv'), findPythons().then(bestPython)]);
+  const usable = python && fitOf(python) === 'fits' ? python.path : undefined;
   const release = `bindu==${BINDU_VERSION}`;
   if (uv) {
     return {
-      environment: { command: uv, args: ['venv', '--no-project', '--python', usable ?? MIN_PYTHON, folder] },
+      environment: {
+        command: uv,
+        args: ['venv', '--no-project', '--python', usable ?? NEWEST_PYTHON, folder],
+      },
       packages: {
         command: uv,
         args: ['pip', 'install', '--compile-bytecode', '--python', ownPython, release],
@@ -61,6 +65,6 @@ async function planInstall({
       packages: { command: ownPython, args: ['-I', '-m', 'pip', 'install', '--no-input', release] },
     };
   }
-  const finding = python ? ({ state: 'python-too-old', python } as const) : ({ state: 'no-python' } as const);
+  const finding = withoutBindu(python);
   throw new SkepError(finding.state, describeFinding(finding));
 }

@@ -1,6 +1,7 @@
 import { messageOf } from '../base/errors.ts';
 import { freePort } from '../base/listen.ts';
-import { describeFinding, findPython, isRecent, MIN_PYTHON } from '../bindu/find.ts';
+import { describeFinding } from '../bindu/find.ts';
+import { bestPython, findPythons, fitOf, PYTHON_RANGE } from '../bindu/python.ts';
 import { lockedMessage } from '../identity/vault.ts';
 import type { Host } from './host.ts';
 import type { HostedAgent } from './hosted-agent.ts';
@@ -61,12 +62,12 @@ async function model({ models }: Host): Promise<Verdict> {
 }
 
 async function python(host: Host): Promise<Verdict> {
-  const [found, core] = await Promise.all([findPython(), host.bindu.status()]);
-  if (found && isRecent(found))
+  const [found, core] = await Promise.all([findPythons().then(bestPython), host.bindu.status()]);
+  if (found && fitOf(found) === 'fits')
     return { status: 'ok', detail: `Python ${found.version} is at ${found.path}.` };
   const cause = found ? `Python is ${found.version}` : 'No Python was found';
   if (core.state === 'ready') return { status: 'ok', detail: `${cause}, but Bindu has its own.` };
-  return { status: 'warn', detail: `${cause}. Only the Python core needs one: ${MIN_PYTHON} or later.` };
+  return { status: 'warn', detail: `${cause}. Only the Python core needs one: ${PYTHON_RANGE}.` };
 }
 
 async function bindu(host: Host): Promise<Verdict> {

@@ -27,7 +27,7 @@ test('one switch moves an agent to the Python core, where the signed quiz works'
 
 test('without Python, the switch is off and says what to do', async (context) => {
   const { page } = await openAgentSettings(context, { PATH: '/nowhere', HOME: '/nowhere' });
-  await expectText(page, 'Install Python 3.12 or later');
+  await expectText(page, 'Install Python 3.12 to 3.14');
   expect(await page.getByRole('switch', SWITCH).isDisabled()).toBe(true);
   await page.getByRole('link', { name: 'What changes on the Python core' }).click();
   await expectText(page, 'one task at a time');

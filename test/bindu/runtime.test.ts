@@ -26,6 +26,8 @@ const python = (version: string, otherwise = 'exit 1') =>
 test.for([
   [{}, 'no-python', /No Python was found\. Install Python 3\.12/],
   [{ python3: python('3.9.6') }, 'python-too-old', /Python 3\.9\.6 is too old/],
+  [{ python3: python('3.15.1') }, 'python-too-new', /Python 3\.15\.1 is too new.*3\.12 to 3\.14/],
+  [{ python3: python('3.15.1'), 'python3.14': python('3.14.8') }, 'bindu-missing', /3\.14\.8 has no Bindu/],
   [{ python3: python('3.9.6'), 'python3.13': python('3.13.1') }, 'bindu-missing', /3\.13\.1 has no Bindu/],
   [
     { python3: python('3.11.7'), 'versions/3.12.1/bin/python3': python('3.12.1') },
@@ -42,6 +44,8 @@ test.for([
   [{ bindu: 'true', uv: 'true', python3: python('3.12.0', 'true') }, 'PATH'],
   [{ bindu: 'false', uv: 'true', python3: python('3.12.0', 'true') }, 'uv'],
   [{ uv: 'false', python3: python('3.12.0', 'true') }, 'python'],
+  [{ 'python3.14': python('3.14.8'), 'python3.12': python('3.12.0', 'true') }, 'python'],
+  [{ python3: python('3.15.1', 'true') }, 'python'],
 ] as const)('the first core that runs is taken: %j', async ([programs, source]) => {
   expect(await computerWith(programs).runtime.program()).toMatchObject({ source });
 });
@@ -52,6 +56,13 @@ test('nothing is used in place of a SKEP_BINDU that does not run', async () => {
   await expect(runtime.program()).rejects.toThrow(
     /^SKEP_BINDU does not run: \/no\/such\/bindu was not found/,
   );
+});
+
+test('with only a Python that is too new, uv is asked for one that fits, and pip is not tried', async () => {
+  const python3 = python('3.15.1');
+  const withUv = computerWith({ python3, uv: 'echo "$@" >&2; exit 1' });
+  await expect(withUv.runtime.install()).rejects.toThrow(/--python 3\.14 /);
+  await expect(computerWith({ python3 }).runtime.install()).rejects.toThrow(/3\.15\.1 is too new/);
 });
 
 test("a failed install gives the installer's reason and leaves nothing", async () => {

@@ -13,7 +13,7 @@ export type CoreName = (typeof CORES)[number];
 
 export function needBindu(context: TestContext) {
   const found = process.env.SKEP_BINDU ?? findProgram('bindu');
-  return need(context, found, 'Put python3.12 on PATH, or name a bindu in SKEP_BINDU.');
+  return need(context, found, 'Put python3.14 on PATH, or name a bindu in SKEP_BINDU.');
 }
 
 /** The Python cores under a process. */

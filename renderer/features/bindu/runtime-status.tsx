@@ -13,6 +13,7 @@ const TONES: Record<Status['state'], Tone> = {
   installing: 'busy',
   'bindu-missing': 'idle',
   'python-too-old': 'warn',
+  'python-too-new': 'warn',
   'no-python': 'warn',
   'bindu-broken': 'bad',
 };
@@ -38,7 +39,7 @@ export function RuntimeStatus(): ReactNode {
 
   const { state, release } = status;
   const uv = 'uv' in status && status.uv !== undefined;
-  const lacksPython = state === 'no-python' || state === 'python-too-old';
+  const lacksPython = state === 'no-python' || state === 'python-too-old' || state === 'python-too-new';
   const details = {
     release,
     python: 'python' in status ? status.python?.version : undefined,
