@@ -1,4 +1,4 @@
-// npx node bench/cluster.ts [SLOTS]. docs/servers.md has the current figures.
+// node bench/cluster.ts [SLOTS]. docs/servers.md has the current figures.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';

@@ -1,5 +1,5 @@
 // Tasks through a real host's queen to three equal bees, each a process of its own, with signed dispatches.
-// npm run build:node && npx node bench/colony.ts [tasks]
+// npm run build:node && node bench/colony.ts [tasks]
 import { randomUUID } from 'node:crypto';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';

@@ -115,7 +115,7 @@ export function startNodePeer(name: 'a2a-js-echo' | 'bare-echo') {
 export function startBindu(delaySeconds = 0) {
   const command = process.env.SKEP_BINDU;
   if (!command)
-    throw new Error('Set SKEP_BINDU to a bindu executable: pip install bindu, on Python 3.12 or later.');
+    throw new Error('Set SKEP_BINDU to a bindu executable: pip install bindu, on Python 3.12 to 3.14.');
   return start((_port, url) => ({
     command,
     args: ['serve', '--script', join(import.meta.dirname, 'peers', 'bindu_echo.py')],

@@ -1,4 +1,4 @@
-// npx node bench/panel.ts [TASKS] [MINUTES]. Run `npm run build` first. See docs/panel.md.
+// node bench/panel.ts [TASKS] [MINUTES]. Run `npm run build` first. See docs/panel.md.
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';

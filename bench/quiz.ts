@@ -1,4 +1,4 @@
-// npx node bench/quiz.ts [paced | valid [runs] | book FILE]. Run `npm run build:node` first. See docs/quiz.md.
+// node bench/quiz.ts [paced | valid [runs] | book FILE]. Run `npm run build:node` first. See docs/quiz.md.
 import { readFileSync } from 'node:fs';
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { messageOf } from '../main/base/errors.ts';

@@ -1,4 +1,4 @@
-// npx node bench/soak.ts [MINUTES]: mixed load on one host. Fails if its memory or handles keep growing.
+// node bench/soak.ts [MINUTES]: mixed load on one host. Fails if its memory or handles keep growing.
 import { readFileSync, readdirSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { packagePath } from '../main/base/package-path.ts';

@@ -1,4 +1,4 @@
-// npx node bench/stalls.ts: how long each heavy job holds up the host's event loop, and another agent's caller.
+// node bench/stalls.ts: how long each heavy job holds up the host's event loop, and another agent's caller.
 import { randomBytes } from 'node:crypto';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';

@@ -1,4 +1,4 @@
-// npx node bench/wide.ts: everyday jobs at their usual size and at ten times that.
+// node bench/wide.ts: everyday jobs at their usual size and at ten times that.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';

@@ -1,5 +1,5 @@
 // An agent that charges for each task, in test tokens unless a network is named.
-// Run it with `npx node examples/paid-agent.ts 0xYourAddress`. With a wallet that holds some (docs/payments.md),
+// Run it with `node examples/paid-agent.ts 0xYourAddress`. With a wallet that holds some (docs/payments.md),
 // `npx skep negotiate "Count the words: one two" --run` pays it.
 import { bindufy, type ChatMessage } from 'skep/sdk';
 

@@ -1,4 +1,4 @@
-// An agent in one file. Run it with `npx node examples/shout-agent.ts`, then `npx skep send shout hello`.
+// An agent in one file. Run it with `node examples/shout-agent.ts`, then `npx skep send shout hello`.
 import { bindufy, type ChatMessage } from 'skep/sdk';
 
 await bindufy(

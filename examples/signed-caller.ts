@@ -1,8 +1,8 @@
 // Calls an agent as a caller with a key of its own.
 //
-//   npx node examples/signed-caller.ts      makes caller-key.json, and prints the command that admits it
+//   node examples/signed-caller.ts          makes caller-key.json, and prints the command that admits it
 //   npx skep callers add …                  is that command, which the agent's owner runs
-//   npx node examples/signed-caller.ts http://127.0.0.1:3773 hello
+//   node examples/signed-caller.ts http://127.0.0.1:3773 hello
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { connectAgent, createCallerKey, resultText } from 'skep/sdk';
 

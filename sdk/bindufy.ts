@@ -4,7 +4,7 @@ import util from 'node:util';
 import { SkepError } from '../main/base/errors.ts';
 import type { BinduConfig, MessageHandler, RunningAgent } from './types.ts';
 
-const OLDEST_NODE = 24;
+const OLDEST_NODE = 26;
 
 /**
  * Serves `handler` as an A2A agent, and resolves once its port is open. It joins the Skep that is running, and

@@ -1,5 +1,5 @@
 // A bee with two capabilities. Drop this folder on Skep, or run it beside a colony:
-//   COLONY_TOKEN=$(npx skep colony token) npx node examples/bee/bee.ts
+//   COLONY_TOKEN=$(npx skep colony token) node examples/bee/bee.ts
 import { join } from 'node:path';
 import { BeeAgent } from 'skep/sdk';
 import { z } from 'zod';

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import module from 'node:module';
 
-const OLDEST_NODE = 24;
+const OLDEST_NODE = 26;
 
 function refuse(reason: string): void {
   console.error(`skep: ${reason}`);

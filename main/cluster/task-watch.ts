@@ -35,8 +35,7 @@ export class TaskWatch {
   }
 
   follow(key: number, follower: Follower): Disposable {
-    const followers = this.#followers.get(key) ?? new Set();
-    this.#followers.set(key, followers.add(follower));
+    const followers = this.#followers.getOrInsert(key, new Set()).add(follower);
     return {
       [Symbol.dispose]: () => {
         if (followers.delete(follower) && followers.size === 0) this.#followers.delete(key);

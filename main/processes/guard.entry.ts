@@ -1,6 +1,6 @@
 // Stands between Skep and a program that it launches, as the leader of a new process group. When the pipe to
 // Skep closes, however Skep ended, the guard ends its own group. No process id is kept, so none can go stale.
-import spawn from 'cross-spawn';
+import { spawn, spawnSync } from 'cross-spawn';
 import { codeOf } from '../base/errors.ts';
 import type { GuardOrder, GuardReport } from './guard-protocol.ts';
 
@@ -8,7 +8,7 @@ const OWN_GROUP = 0;
 const isWindows = process.platform === 'win32';
 
 function killTree(): void {
-  if (isWindows) spawn.sync('taskkill', ['/pid', String(process.pid), '/t', '/f'], { windowsHide: true });
+  if (isWindows) spawnSync('taskkill', ['/pid', String(process.pid), '/t', '/f'], { windowsHide: true });
   else process.kill(OWN_GROUP, 'SIGKILL');
 }
 

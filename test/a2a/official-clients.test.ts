@@ -75,7 +75,7 @@ test.for([
   { timeout: 600_000 },
   async ([version, binding, script], context) => {
     const python = await pythonWithSdk(
-      need(context, findProgram('python3'), 'Install Python 3.10 or later, with venv.'),
+      need(context, findProgram('python3'), 'Install Python 3.14 or later, with venv.'),
       version,
     );
     const { url, token } = await startWithToken();

@@ -28,7 +28,7 @@ async function terminal(env: Record<string, string>) {
   const PATH = [join(cwd, 'bin'), process.env.PATH].join(delimiter);
   async function type(block: string) {
     // The test has started the host, on ports that are free.
-    const script = block.replaceAll('npx skep', 'skep').replace(/^.*(skep serve|npx node).*$/gm, '');
+    const script = block.replaceAll('npx skep', 'skep').replace(/^.*(skep serve|node examples).*$/gm, '');
     const options = { cwd, env: { ...TEST_ENV, ...env, PATH }, extendEnv: false };
     return (await execa('bash', ['-ec', script], options)).stdout;
   }

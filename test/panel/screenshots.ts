@@ -1,4 +1,4 @@
-// npx node test/panel/screenshots.ts. Run `npm run build` first. Retakes docs/images from a real host.
+// node test/panel/screenshots.ts. Run `npm run build` first. Retakes docs/images from a real host.
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';

@@ -39,7 +39,7 @@ test(
       strict: true,
       noEmit: true,
       module: 'nodenext',
-      target: 'es2024',
+      target: 'es2026',
       types: ['node'],
     };
     const folder = projectFolder(
@@ -55,7 +55,10 @@ test(
       },
       ['@types/node'],
     );
-    const tsc = runProgram([packagePath('node_modules', 'typescript', 'bin', 'tsc'), '-p', folder], {});
+    const tsc = runProgram(
+      [packagePath('node_modules', '@typescript', 'native', 'bin', 'tsc'), '-p', folder],
+      {},
+    );
     expect(await tsc.exited, tsc.output()).toBe(0);
   },
 );

@@ -157,8 +157,7 @@ export class Pusher {
     if (!this.#onDuty) return;
     const { taskKey, config } = webhook;
     const delivery = new Delivery(this.#tools, webhook, () => this.#forget(taskKey, config.id));
-    const ofTask = this.#deliveries.get(taskKey) ?? new Map<string, Delivery>();
-    this.#deliveries.set(taskKey, ofTask.set(config.id, delivery));
+    this.#deliveries.getOrInsert(taskKey, new Map()).set(config.id, delivery);
     delivery.wake();
   }
 

@@ -52,9 +52,8 @@ export class Slots {
     signal.throwIfAborted();
     const { promise, resolve, reject } = Promise.withResolvers<Member>();
     const waiter: Waiter = { ...claim, arrival: ++this.#counter, resolve, reject };
-    const line = this.#lines.get(claim.flight.capability) ?? [];
+    const line = this.#lines.getOrInsert(claim.flight.capability, []);
     line.splice(line.findLastIndex(({ priority }) => priority >= claim.priority) + 1, 0, waiter);
-    this.#lines.set(claim.flight.capability, line);
     this.#serve();
     if (line.lastIndexOf(waiter) < 0) return promise;
 

@@ -59,7 +59,7 @@ export function buildGlossary(
   const glossary: Glossary = new Map();
   const links = { aliases: new Map<string, Set<string>>(), siblings: new Map<string, Set<string>>() };
   const linked = (links: Map<string, Set<string>>, key: string): Set<string> =>
-    links.get(key) ?? links.set(key, new Set()).get(key) ?? new Set();
+    links.getOrInsert(key, new Set());
 
   for (const { sentence, mention, next } of uses) {
     const { term } = mention;
