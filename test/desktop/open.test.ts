@@ -45,7 +45,7 @@ test('so it does when Electron cannot be downloaded', async ({ skip }) => {
   const ELECTRON_MIRROR = `http://127.0.0.1:${await listen(mirror, '127.0.0.1', 0)}/`;
   const said = await fallBack({ DISPLAY: ':0', ELECTRON_MIRROR, electron_config_cache: scratchFolder() });
   expect(said).toMatch(/^Electron could not be downloaded[^\n]+\n$/);
-  expect(asked[0]).toMatch(/electron-v45.*\.zip$/);
+  expect(asked[0]).toMatch(/electron-v46.*\.zip$/);
 });
 
 test("it runs the program that Electron's package names", async ({ skip }) => {
