@@ -2,21 +2,16 @@ import { dirname } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import util from 'node:util';
 import { SkepError } from '../main/base/errors.ts';
+import { nodeFault } from '../main/base/node-version.ts';
 import type { BinduConfig, MessageHandler, RunningAgent } from './types.ts';
-
-const OLDEST_NODE = 26;
 
 /**
  * Serves `handler` as an A2A agent, and resolves once its port is open. It joins the Skep that is running, and
  * with none it hosts the agent in this process.
  */
 export async function bindufy(config: BinduConfig, handler: MessageHandler): Promise<RunningAgent> {
-  if (parseInt(process.versions.node) < OLDEST_NODE) {
-    throw new SkepError(
-      'old-node',
-      `Node ${process.versions.node} is too old. Install Node ${OLDEST_NODE} or later.`,
-    );
-  }
+  const fault = nodeFault();
+  if (fault) throw new SkepError('old-node', fault);
   if (typeof config !== 'object' || !config || typeof handler !== 'function')
     throw new SkepError(
       'bad-config',

@@ -1,7 +1,6 @@
 #!/usr/bin/env node
 import module from 'node:module';
-
-const OLDEST_NODE = 26;
+import { nodeFault } from '../base/node-version.ts';
 
 function refuse(reason: string): void {
   console.error(`skep: ${reason}`);
@@ -9,8 +8,9 @@ function refuse(reason: string): void {
 }
 
 // Checked before anything else loads: on an older Node, the database addon crashes without a word.
-if (parseInt(process.versions.node) < OLDEST_NODE) {
-  refuse(`Node ${process.versions.node} is too old. Install Node ${OLDEST_NODE} or later.`);
+const fault = nodeFault();
+if (fault) {
+  refuse(fault);
 } else {
   module.enableCompileCache();
   // Loading reads SKEP_LIMITS, which may be wrong.
