@@ -3,13 +3,11 @@ import { join, resolve } from 'node:path';
 import { whichCommand } from 'which-command';
 import { messageOf } from '../base/errors.ts';
 import { variablesLike } from '../processes/environment.ts';
-import { run } from '../processes/launch.ts';
+import { check } from './check.ts';
 import { privateFolder } from './private-folder.ts';
 import { bestPython, findPythons, fitOf, type Python, PYTHON_RANGE } from './python.ts';
 
 export const BINDU_VERSION = '2026.36.7';
-
-const CHECK_TIMEOUT_MS = 30_000;
 
 /** A way to run Bindu's command line. */
 export interface BinduProgram {
@@ -105,8 +103,7 @@ function moduleOf(source: BinduProgram['source'], python: string): BinduProgram 
 /** Even `--help` reads `.env` and writes a log in its working folder, so it gets an empty one. */
 async function faultOf(program: BinduProgram): Promise<string | undefined> {
   const folder = await privateFolder();
-  const signal = AbortSignal.timeout(CHECK_TIMEOUT_MS);
-  return run({ ...program, args: [...program.args, '--help'], cwd: folder.path, signal })
+  return check({ ...program, args: [...program.args, '--help'], cwd: folder.path })
     .then(() => undefined, messageOf)
     .finally(() => folder.remove());
 }

@@ -1,8 +1,8 @@
 import { globSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { whichCommand } from 'which-command';
-import { run } from '../processes/launch.ts';
+import { check } from './check.ts';
 
 const OLDEST_PYTHON = '3.12';
 /** Bindu's pins allow no grpcio-tools that has a wheel for a later one. */
@@ -11,7 +11,6 @@ export const PYTHON_RANGE = `${OLDEST_PYTHON} to ${NEWEST_PYTHON}`;
 
 /** Versioned names come first, as the default Python is often out of range. Windows may have only `py`. */
 const PYTHON_NAMES = ['python3.14', 'python3.13', 'python3.12', 'python3', 'python', 'py'];
-const VERSION_TIMEOUT_MS = 30_000;
 
 export interface Python {
   path: string;
@@ -26,10 +25,13 @@ export function fitOf({ version }: Python): 'fits' | 'too-old' | 'too-new' {
   return compareWith(NEWEST_PYTHON) > 0 ? 'too-new' : 'fits';
 }
 
-/** Each Python on `PATH` or in pyenv that runs. */
+/** Each Python on `PATH` or in pyenv that runs. One version in one folder is one Python, under any name. */
 export async function findPythons(): Promise<Python[]> {
   const found = await Promise.all([...PYTHON_NAMES, ...pyenvPythons()].map(pythonNamed));
-  return found.filter((python) => python !== undefined);
+  const distinct = new Map<string, Python>();
+  for (const python of found)
+    if (python) distinct.getOrInsert(join(dirname(python.path), python.version), python);
+  return [...distinct.values()];
 }
 
 /** The first that fits, else the first. */
@@ -40,8 +42,7 @@ export function bestPython(pythons: Python[]): Python | undefined {
 async function pythonNamed(name: string): Promise<Python | undefined> {
   const path = await whichCommand(name);
   if (!path) return undefined;
-  const signal = AbortSignal.timeout(VERSION_TIMEOUT_MS);
-  const output = await run({ command: path, args: ['--version'], signal }).catch(() => '');
+  const output = await check({ command: path, args: ['--version'] }).catch(() => '');
   const version = /^Python (\S+)/.exec(output)?.[1];
   return version ? { path, version } : undefined;
 }
